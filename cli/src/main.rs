@@ -1,0 +1,3 @@
+//! The `hsmrpl` command.
+
+fn main() {}

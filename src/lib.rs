@@ -1,0 +1,3 @@
+//! An allocation-free cluster scheduling kernel.
+
+#![no_std]
