@@ -18,6 +18,9 @@
 
   <modules>
     <module>scheduler</module>
+    <module>testkit</module>
+    <module>tests</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,358 @@
+package hsmrpl.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.ha.HAServiceProtocol.RequestSource;
+import org.apache.hadoop.ha.HAServiceProtocol.StateChangeRequestInfo;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.event.Dispatcher;
+import org.apache.hadoop.yarn.event.Event;
+import org.apache.hadoop.yarn.server.resourcemanager.MockRM;
+import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
+import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncherEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncherEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.ApplicationMasterLauncher;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.MemoryRMStateStore;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.event.RMAppAttemptRegistrationEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.apache.log4j.Level;
+import org.apache.log4j.LogManager;
+
+/**
+ * A real ResourceManager without sockets, in virtual time. Every call returns once all that it set
+ * off has happened. Hadoop's metrics are global, so run one cluster at a time in a JVM.
+ *
+ * <pre>{@code
+ * try (Cluster cluster = Cluster.hsmrpl("paper").start()) {
+ *   Node node = cluster.addNode("a", "/r1", 4096, 4);
+ *   App app = cluster.app("root.default").submit();
+ *   app.ask(Ask.containers(2).near(node));
+ *   cluster.tick();
+ *   app.fetch().forEach(node::finish);
+ * }
+ * }</pre>
+ *
+ * Logging is off unless the system property {@code hsmrpl.log} names a level.
+ */
+public final class Cluster implements AutoCloseable {
+  private static final String SCHEDULERS =
+      "org.apache.hadoop.yarn.server.resourcemanager.scheduler.";
+  private static final int NODE_PORT = 8041;
+  private static final long PATIENCE_SECONDS = 30;
+
+  private final VirtualClock clock = new VirtualClock();
+  private final Map<NodeId, Node> nodes = Collections.synchronizedMap(new LinkedHashMap<>());
+  private final AtomicInteger submitted = new AtomicInteger();
+  private final Path folder = unchecked(() -> Files.createTempDirectory("hsmrpl-cluster"));
+  private final Path allocationFile = folder.resolve("fair-scheduler.xml");
+  private final Manager rm;
+
+  public static Setup fair() {
+    return scheduledBy(SCHEDULERS + "fair.FairScheduler");
+  }
+
+  public static Setup capacity() {
+    return scheduledBy(SCHEDULERS + "capacity.CapacityScheduler");
+  }
+
+  /** Our scheduler with its default policy. */
+  public static Setup hsmrpl() {
+    return scheduledBy(SCHEDULERS + "fair.HsmrplScheduler");
+  }
+
+  public static Setup hsmrpl(String policy) {
+    return hsmrpl().set("yarn.scheduler.hsmrpl.policy", policy);
+  }
+
+  public static Setup scheduledBy(String className) {
+    return new Setup(className);
+  }
+
+  Cluster(YarnConfiguration conf, String allocations) {
+    LogManager.getLoggerRepository()
+        .setThreshold(Level.toLevel(System.getProperty("hsmrpl.log"), Level.OFF));
+    writeAllocations(allocations);
+    conf.set("yarn.scheduler.fair.allocation.file", allocationFile.toString());
+    conf.set(YarnConfiguration.FS_NODE_ATTRIBUTE_STORE_ROOT_DIR, folder.toUri() + "attributes");
+    try {
+      rm = new Manager(conf);
+    } catch (RuntimeException refused) {
+      FileUtil.fullyDelete(folder.toFile());
+      throw refused;
+    }
+    rm.start();
+    if (rm.getRMContext().isHAEnabled()) {
+      unchecked(rm::becomeActive);
+    }
+  }
+
+  public Node addNode(String host, String rack, long memoryMb, int vcores) {
+    return addNode(
+        NodeId.newInstance(host, NODE_PORT), rack, Resource.newInstance(memoryMb, vcores));
+  }
+
+  public Node addNode(NodeId id, String rack, Resource capacity) {
+    Node node = new Node(this, id, rack, capacity);
+    nodes.put(id, node);
+    node.register();
+    return node;
+  }
+
+  /** Adds hosts {@code node0}, {@code node1}, ... in racks {@code /rack0}, {@code /rack1}, ... */
+  public List<Node> addNodes(int count, int perRack, long memoryMb, int vcores) {
+    List<Node> added = new ArrayList<>();
+    for (int index = nodes.size(); added.size() < count; index++) {
+      added.add(addNode("node" + index, "/rack" + index / perRack, memoryMb, vcores));
+    }
+    return added;
+  }
+
+  /** The live nodes, oldest first. */
+  public List<Node> nodes() {
+    synchronized (nodes) {
+      return new ArrayList<>(nodes.values());
+    }
+  }
+
+  /** The live node that this container was granted on, or null. */
+  public Node nodeOf(Container container) {
+    return nodes.get(container.getNodeId());
+  }
+
+  public Submission app(String queue) {
+    return new Submission(this, queue);
+  }
+
+  /** FairScheduler's periodic pass over demands, shares and starvation. */
+  public void update() {
+    scheduler().update();
+    settle();
+  }
+
+  /** One second passes: an update, then a heartbeat from each node. */
+  public void tick() {
+    clock.advance(1000);
+    update();
+    nodes().forEach(Node::heartbeat);
+  }
+
+  public void tick(int seconds) {
+    for (int second = 0; second < seconds; second++) {
+      tick();
+    }
+  }
+
+  /**
+   * Waits on the wall clock for Hadoop's own threads, such as preemption's, to bring this about.
+   */
+  public void await(String what, BooleanSupplier condition) {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+    for (settle(); !condition.getAsBoolean(); settle()) {
+      if (System.nanoTime() - deadline > 0) {
+        throw new AssertionError("Waited " + PATIENCE_SECONDS + " s in vain until " + what);
+      }
+      unchecked(
+          () -> {
+            Thread.sleep(2);
+            return null;
+          });
+    }
+  }
+
+  /** Rewrites the allocation file and refreshes the queues. */
+  public void reload(String allocations) {
+    writeAllocations(allocations);
+    refreshQueues();
+  }
+
+  /** Changes a setting and refreshes the queues. */
+  public void refresh(String key, Object value) {
+    rm.getConfig().set(key, String.valueOf(value));
+    refreshQueues();
+  }
+
+  /**
+   * Goes to standby and back, which builds a new scheduler. Nodes register again with what runs on
+   * them, and so do masters; these must send their requests again.
+   */
+  public void failOver() {
+    settle();
+    unchecked(rm::becomeStandby);
+    unchecked(rm::becomeActive);
+    settle();
+    nodes().forEach(Node::register);
+    for (ApplicationId id : rm.getRMContext().getRMApps().keySet()) {
+      new App(this, id).registerIfLaunched();
+    }
+  }
+
+  /** Handles the events that wait. Only calls made past this kit, or other threads, leave any. */
+  public void settle() {
+    rm.drainEvents();
+  }
+
+  public VirtualClock clock() {
+    return clock;
+  }
+
+  public AbstractYarnScheduler<?, ?> scheduler() {
+    return (AbstractYarnScheduler<?, ?>) rm.getResourceScheduler();
+  }
+
+  public MockRM rm() {
+    return rm;
+  }
+
+  @Override
+  public void close() {
+    rm.stop();
+    FileUtil.fullyDelete(folder.toFile());
+  }
+
+  ApplicationId nextAppId() {
+    return ApplicationId.newInstance(
+        ResourceManager.getClusterTimeStamp(), submitted.incrementAndGet());
+  }
+
+  void schedule(SchedulerEvent event) {
+    scheduler().handle(event);
+    settle();
+  }
+
+  void send(Event<?> event) {
+    post(event);
+    settle();
+  }
+
+  void launch(Container container) {
+    Node node = nodeOf(container);
+    if (node != null) {
+      node.launch(container);
+    }
+  }
+
+  void forget(Node node) {
+    nodes.remove(node.id(), node);
+  }
+
+  static <T> T unchecked(Callable<T> call) {
+    try {
+      return call.call();
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private void post(Event<?> event) {
+    rm.getRMContext().getDispatcher().getEventHandler().handle(event);
+  }
+
+  private void refreshQueues() {
+    unchecked(
+        () -> {
+          rm.getAdminService().refreshQueues();
+          return null;
+        });
+    settle();
+  }
+
+  private void writeAllocations(String xml) {
+    byte[] file = ("<allocations>" + xml + "</allocations>").getBytes(UTF_8);
+    unchecked(() -> Files.write(allocationFile, file));
+  }
+
+  /** An inner class, because MockRM's constructor already calls the methods that need the clock. */
+  private final class Manager extends MockRM {
+    private final StateChangeRequestInfo byOperator =
+        new StateChangeRequestInfo(RequestSource.REQUEST_BY_USER);
+
+    Manager(YarnConfiguration conf) {
+      super(conf);
+    }
+
+    @Override
+    protected Dispatcher createDispatcher() {
+      return new EventQueue();
+    }
+
+    @Override
+    public void drainEvents() {
+      ((EventQueue) getRMContext().getDispatcher()).drain();
+    }
+
+    @Override
+    protected ResourceScheduler createScheduler() {
+      ResourceScheduler created = super.createScheduler();
+      ((AbstractYarnScheduler<?, ?>) created).setClock(clock);
+      return created;
+    }
+
+    @Override
+    protected ApplicationMasterLauncher createAMLauncher() {
+      return new ApplicationMasterLauncher(getRMContext()) {
+        @Override
+        protected void serviceStart() {}
+
+        @Override
+        protected void serviceStop() {}
+
+        @Override
+        public void handle(AMLauncherEvent event) {
+          if (event.getType() == AMLauncherEventType.LAUNCH) {
+            startMaster(event.getAppAttempt());
+          }
+        }
+      };
+    }
+
+    private void startMaster(RMAppAttempt attempt) {
+      launch(attempt.getMasterContainer());
+      post(new RMAppAttemptEvent(attempt.getAppAttemptId(), RMAppAttemptEventType.LAUNCHED));
+      post(new RMAppAttemptRegistrationEvent(attempt.getAppAttemptId(), "master", 0, ""));
+    }
+
+    Void becomeActive() throws Exception {
+      getAdminService().transitionToActive(byOperator);
+      return null;
+    }
+
+    /** A standby gets an empty in-memory store, so hand it what the old one held. */
+    Void becomeStandby() throws Exception {
+      MemoryRMStateStore old = (MemoryRMStateStore) getRMContext().getStateStore();
+      long nextEpoch = getRMContext().getEpoch() + 1;
+      getAdminService().transitionToStandby(byOperator);
+      MemoryRMStateStore store = new InlineStore();
+      YarnConfiguration storeConf = new YarnConfiguration(getConfig());
+      storeConf.setLong(YarnConfiguration.RM_EPOCH, nextEpoch);
+      store.init(storeConf);
+      store.getState().getApplicationState().putAll(old.getState().getApplicationState());
+      store.storeOrUpdateAMRMTokenSecretManagerState(
+          old.getState().getAMRMTokenSecretManagerState(), false);
+      setRMStateStore(store);
+      return null;
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package hsmrpl.testkit;
+
+import static java.util.concurrent.TimeUnit.HOURS;
+
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.MemoryRMStateStore;
+
+/** The settings of a cluster that has yet to start. */
+public final class Setup {
+  private static final String UPDATE_INTERVAL = "yarn.scheduler.fair.update-interval-ms";
+
+  private final YarnConfiguration conf = new YarnConfiguration();
+  private String allocations = "";
+
+  Setup(String schedulerClass) {
+    set(YarnConfiguration.RM_SCHEDULER, schedulerClass);
+    set(UPDATE_INTERVAL, 0);
+    set("yarn.scheduler.fair.user-as-default-queue", false);
+    set(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_MB, 1 << 20);
+    set(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_VCORES, 1 << 10);
+    set(YarnConfiguration.RM_AM_MAX_ATTEMPTS, 100);
+    set("yarn.resourcemanager.am.global.max-attempts", 100);
+    // These two run on the wall clock, which means nothing here.
+    set(YarnConfiguration.RM_AM_EXPIRY_INTERVAL_MS, HOURS.toMillis(7));
+    set(YarnConfiguration.RM_CONTAINER_ALLOC_EXPIRY_INTERVAL_MS, HOURS.toMillis(7));
+    // Otherwise each new user name starts a shell to look up its groups.
+    set("hadoop.security.group.mapping", "org.apache.hadoop.security.NullGroupsMapping");
+  }
+
+  public Setup set(String key, Object value) {
+    conf.set(key, String.valueOf(value));
+    return this;
+  }
+
+  /** What stands between the allocation file's {@code <allocations>} tags. */
+  public Setup allocations(String xml) {
+    allocations = xml;
+    return this;
+  }
+
+  /** Lets FairScheduler's own thread call {@code update()}, on the wall clock. */
+  public Setup updateEvery(int intervalMs) {
+    return set(UPDATE_INTERVAL, intervalMs);
+  }
+
+  /** Keeps state and runs as one of an HA pair, so that {@link Cluster#failOver} works. */
+  public Setup highlyAvailable() {
+    set(YarnConfiguration.RECOVERY_ENABLED, true);
+    set(YarnConfiguration.RM_STORE, MemoryRMStateStore.class.getName());
+    set(YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS, 0);
+    set(YarnConfiguration.RM_HA_ENABLED, true);
+    set(YarnConfiguration.AUTO_FAILOVER_ENABLED, false);
+    set(YarnConfiguration.RM_HA_IDS, "rm1,rm2");
+    set(YarnConfiguration.RM_HA_ID, "rm1");
+    set(YarnConfiguration.RM_HOSTNAME + ".rm1", "127.0.0.1");
+    return set(YarnConfiguration.RM_HOSTNAME + ".rm2", "127.0.0.2");
+  }
+
+  public Cluster start() {
+    return new Cluster(new YarnConfiguration(conf), allocations);
+  }
+}
