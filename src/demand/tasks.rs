@@ -1,0 +1,232 @@
+//! Tasks: those that wait with their data's places, those that run, and the step between.
+
+use super::counts::Entry;
+use super::requests::Form;
+use super::{Demand, Request, Site};
+use crate::error::ensure;
+use crate::nodes::Address;
+use crate::storage::{Ix, Links, List, listed};
+use crate::{Capacity, Error, Instant, Locality, NodeId, Result};
+
+/// The most nodes that can hold one task's data.
+pub const MAX_REPLICAS: usize = 16;
+
+/// The distinct hosts and racks of a task's data.
+pub(crate) type DataSites = heapless::Vec<Ix<Site>, { 2 * MAX_REPLICAS }>;
+
+/// What a grant took from its request, so that a refusal can put it back.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Taken {
+    pub locality: Locality,
+    host_relaxed: bool,
+    rack_relaxed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Run {
+    pub node: NodeId,
+    pub started: Instant,
+    /// `None` for work that the kernel did not grant.
+    pub taken: Option<Taken>,
+    /// False for a master, and for a reduce that began early: their times include idling.
+    pub is_timed: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Task {
+    pub request: Ix<Request>,
+    pub tag: u64,
+    /// `None` while it waits.
+    pub run: Option<Run>,
+    links: Links<Task>,
+    replicas: Option<Ix<Replica>>,
+}
+
+listed!(InRequest, Task, links);
+
+/// A host or rack that holds a task's data. It is on its entry's list while the task waits.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Replica {
+    task: Ix<Task>,
+    site: Ix<Site>,
+    sibling: Option<Ix<Replica>>,
+    links: Links<Replica>,
+}
+
+listed!(AtEntry, Replica, links);
+
+/// These keep the counts at hosts and racks. The request's total is its job's to keep.
+impl Demand<'_> {
+    fn ensure_room_for_counts(
+        &self,
+        request: Ix<Request>,
+        sites: impl Iterator<Item = Ix<Site>>,
+    ) -> Result<()> {
+        let missing = sites.filter(|&site| self.entry(request, site).is_none()).count();
+        ensure(missing <= self.entries.room() as usize, Error::Full(Capacity::Counts))
+    }
+
+    fn replicas_of(&self, task: Ix<Task>) -> impl Iterator<Item = Ix<Replica>> {
+        core::iter::successors(self.tasks[task].replicas, |&replica| self.replicas[replica].sibling)
+    }
+
+    pub fn new_task(&mut self, request: Ix<Request>, tag: u64) -> Result<Ix<Task>> {
+        self.tasks
+            .insert(Task { request, tag, ..Task::default() })
+            .ok_or(Error::Full(Capacity::Tasks))
+    }
+
+    pub fn add_waiting_task(
+        &mut self,
+        request: Ix<Request>,
+        tag: u64,
+        data: &DataSites,
+    ) -> Result<Ix<Task>> {
+        ensure(data.len() <= self.replicas.room() as usize, Error::Full(Capacity::Replicas))?;
+        self.ensure_room_for_counts(request, data.iter().copied())?;
+        let task = self.new_task(request, tag)?;
+        for &site in data {
+            self.sites.hold(site);
+            let replica =
+                Replica { task, site, sibling: self.tasks[task].replicas, links: Links::default() };
+            self.tasks[task].replicas = self.replicas.insert(replica);
+        }
+        self.enqueue(task)?;
+        Ok(task)
+    }
+
+    fn enqueue(&mut self, task: Ix<Task>) -> Result<()> {
+        let Task { request, replicas: mut next, .. } = self.tasks[task];
+        while let Some(replica) = next {
+            let entry = self.raise(request, self.replicas[replica].site, true)?;
+            self.entries[entry].replicas.push_back(&mut self.replicas, replica);
+            next = self.replicas[replica].sibling;
+        }
+        self.requests[request].queued.push_back(&mut self.tasks, task);
+        Ok(())
+    }
+
+    pub fn dequeue(&mut self, task: Ix<Task>) {
+        let Task { request, replicas: mut next, .. } = self.tasks[task];
+        while let Some(replica) = next {
+            if let Some(entry) = self.entry(request, self.replicas[replica].site) {
+                self.entries[entry].replicas.remove(&mut self.replicas, replica);
+                self.lower(entry);
+            }
+            next = self.replicas[replica].sibling;
+        }
+        self.requests[request].queued.remove(&mut self.tasks, task);
+    }
+
+    /// The task must be on no list.
+    pub fn delete_task(&mut self, task: Ix<Task>) {
+        let mut next = self.tasks[task].replicas;
+        while let Some(replica) = next {
+            next = self.replicas[replica].sibling;
+            self.sites.release(self.replicas[replica].site);
+            self.replicas.remove(replica);
+        }
+        self.tasks.remove(task);
+    }
+
+    /// Drops everything that a request still wants, in either form.
+    pub fn withdraw(&mut self, request: Ix<Request>) {
+        while let Some(task) = self.requests[request].queued.first() {
+            self.dequeue(task);
+            self.delete_task(task);
+        }
+        self.clear_counts(request);
+    }
+
+    /// Deletes a request with its running tasks. It must be on no list of its job.
+    pub fn delete_request(&mut self, request: Ix<Request>) {
+        self.withdraw(request);
+        while let Some(task) = self.requests[request].started.first() {
+            self.requests[request].started.remove(&mut self.tasks, task);
+            self.delete_task(task);
+        }
+        self.requests.remove(request);
+    }
+
+    pub fn has_room_to_take(&self, request: Ix<Request>) -> bool {
+        self.tasks.room() > 0 || !self.requests[request].queued.is_empty()
+    }
+
+    /// Takes one task's worth of demand for a grant: the longest-waiting task that has this
+    /// locality on the node, or a new task and one off each count that the locality uses.
+    pub fn take(
+        &mut self,
+        request: Ix<Request>,
+        locality: Locality,
+        node: Address,
+    ) -> Result<(Ix<Task>, Taken)> {
+        let [host, rack] = used_sites(locality, node).map(|site| self.entry(request, site?));
+        let is_relaxed = |entry: Option<Ix<Entry>>| {
+            entry.is_none_or(|entry| self.entries[entry].count().relaxed)
+        };
+        let taken =
+            Taken { locality, host_relaxed: is_relaxed(host), rack_relaxed: is_relaxed(rack) };
+
+        let nearest = host.or(rack).and_then(|entry| self.entries[entry].replicas.first());
+        if let Some(task) = nearest
+            .map(|replica| self.replicas[replica].task)
+            .or(self.requests[request].queued.first())
+        {
+            self.dequeue(task);
+            return Ok((task, taken));
+        }
+        let task = self.new_task(request, 0)?;
+        for entry in [host, rack].into_iter().flatten() {
+            self.lower(entry);
+        }
+        Ok((task, taken))
+    }
+
+    /// Whether [`Self::put_back`] would find room. `node` is `None` if it has been removed.
+    pub fn ensure_room_to_put_back(
+        &self,
+        task: Ix<Task>,
+        taken: Taken,
+        node: Option<Address>,
+    ) -> Result<()> {
+        let request = self.tasks[task].request;
+        match (self.requests[request].form, node) {
+            (Form::Tasks, _) => self.ensure_room_for_counts(
+                request,
+                self.replicas_of(task).map(|replica| self.replicas[replica].site),
+            ),
+            (Form::Counts, Some(node)) => self.ensure_room_for_counts(
+                request,
+                used_sites(taken.locality, node).into_iter().flatten(),
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// Undoes [`Self::take`]. The task must be on no list.
+    pub fn put_back(&mut self, task: Ix<Task>, taken: Taken, node: Option<Address>) -> Result<()> {
+        let request = self.tasks[task].request;
+        if self.requests[request].form == Form::Tasks {
+            return self.enqueue(task);
+        }
+        self.delete_task(task);
+        let sites = node.map(|node| used_sites(taken.locality, node)).unwrap_or_default();
+        for (site, relaxed) in sites.into_iter().zip([taken.host_relaxed, taken.rack_relaxed]) {
+            site.map(|site| self.raise(request, site, relaxed)).transpose()?;
+        }
+        Ok(())
+    }
+
+    pub fn waiting_tasks(&self, request: Ix<Request>) -> usize {
+        List::iter(&self.requests[request].queued, &self.tasks).count()
+    }
+}
+
+/// The host and the rack whose counts a grant of this locality lowers.
+fn used_sites(locality: Locality, node: Address) -> [Option<Ix<Site>>; 2] {
+    match locality {
+        Locality::Node => [Some(node.host), node.rack],
+        Locality::Rack => [None, node.rack],
+        Locality::Remote | Locality::Unplaced => [None, None],
+    }
+}

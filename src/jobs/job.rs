@@ -1,0 +1,171 @@
+//! One job: what the caller says of it, and the sums that the kernel keeps.
+
+use crate::demand::{AllOfJob, Bans, Request, WaitingInJob};
+use crate::estimates::{Ages, Mean};
+use crate::nodes::{Node, ReservedByJob};
+use crate::policy::{Patience, Polls};
+use crate::queues::Queue;
+use crate::resources::Wide;
+use crate::storage::{Ix, Links, List, Table, listed};
+use crate::{Instant, QueueId, RequestConfig, Resources, Role};
+
+/// What the caller says of a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct JobConfig {
+    /// A leaf.
+    pub queue: QueueId,
+    /// When it was submitted. Jobs submitted together keep the order in which they were added.
+    pub submitted: Instant,
+    /// Within its leaf, a higher number goes ahead of any policy's order.
+    pub priority: i32,
+    /// A job that is not runnable gets nothing, but its demand counts toward its queue's.
+    pub runnable: bool,
+    /// Whether it has less than its own fair share, which lets it reserve nodes.
+    pub starved: bool,
+    /// The same for each run of a recurring job, so that it starts with the task time of the last.
+    /// Zero for a job that does not recur.
+    pub recurrence: u64,
+    /// Its mean task time, if known beforehand; zero if not. Finished tasks overrule it.
+    pub expected_task_ms: u64,
+    /// Any number; decisions carry it back.
+    pub tag: u64,
+}
+
+impl JobConfig {
+    /// A runnable job of which nothing more is known.
+    #[must_use]
+    pub const fn new(queue: QueueId, submitted: Instant) -> Self {
+        Self {
+            queue,
+            submitted,
+            priority: 0,
+            runnable: true,
+            starved: false,
+            recurrence: 0,
+            expected_task_ms: 0,
+            tag: 0,
+        }
+    }
+}
+
+impl Default for JobConfig {
+    fn default() -> Self {
+        Self::new(QueueId::default(), Instant::default())
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Job {
+    pub config: JobConfig,
+    pub leaf: Ix<Queue>,
+    pub arrival: u32,
+    /// When it was submitted, or last woke from being idle, in the kernel's time.
+    pub since: Instant,
+    /// When a task was last wanted, and when one last ran.
+    pub last_waited: Instant,
+    pub last_ran: Instant,
+    /// How often it has woken. Task times from before no longer count.
+    pub bursts: u16,
+    pub requests: List<Request, AllOfJob>,
+    /// The requests with a total above zero, in the order of service.
+    pub waiting: List<Request, WaitingInJob>,
+    pub bans: Bans,
+    pub reserved: List<Node, ReservedByJob>,
+    pub load: Load,
+    /// The demand that its leaf has been told of.
+    pub reported_demand: u64,
+    /// Its tasks, but for masters and early reduces.
+    pub running: Ages,
+    pub finished: Mean,
+    /// The task time to assume until one has finished.
+    pub prior_ms: u64,
+    pub patience: Patience,
+    pub polls: Polls,
+    /// Rises whenever the caller changes the job, which ends the wait of its parked requests.
+    pub changes: u32,
+    pub(super) unsettled: bool,
+    unsettled_links: Links<Job>,
+}
+
+listed!(Unsettled, Job, unsettled_links);
+
+impl Job {
+    pub fn is_in_line(&self) -> bool {
+        self.config.runnable && !self.waiting.is_empty()
+    }
+
+    /// Sets a request's total, and keeps the job's sums and its waiting list true.
+    pub fn set_wanted(
+        &mut self,
+        requests: &mut Table<'_, Request>,
+        request: Ix<Request>,
+        tasks: u32,
+    ) {
+        let old = core::mem::replace(&mut requests[request].total.tasks, tasks);
+        self.load.change_wanted(&requests[request].config, old, tasks);
+        match (old, tasks) {
+            (0, 1..) => self.waiting.insert_by(requests, request, Request::is_served_before),
+            (1.., 0) => self.waiting.remove(requests, request),
+            _ => {}
+        }
+    }
+}
+
+/// What a job uses and wants.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Load {
+    pub usage: Resources,
+    pub running_tasks: u32,
+    master_memory: u64,
+    pub waiting_tasks: u64,
+    waiting_memory: Wide,
+    /// Tasks that the job's reduces have to wait for.
+    pub waiting_maps: u64,
+    pub running_maps: u32,
+}
+
+impl Load {
+    pub fn change_wanted(&mut self, request: &RequestConfig, old: u32, new: u32) {
+        let (old, new, size) = (u64::from(old), u64::from(new), request.size.memory());
+        self.waiting_tasks = self.waiting_tasks - old + new;
+        self.waiting_memory
+            .replace(u128::from(old) * u128::from(size), u128::from(new) * u128::from(size));
+        if request.role == Role::Task {
+            self.waiting_maps = self.waiting_maps - old + new;
+        }
+    }
+
+    pub fn start(&mut self, request: &RequestConfig) {
+        self.usage = self.usage.plus(&request.size);
+        self.running_tasks += 1;
+        self.running_maps += u32::from(request.role == Role::Task);
+        self.master_memory += if request.role == Role::Master { request.size.memory() } else { 0 };
+    }
+
+    pub fn stop(&mut self, request: &RequestConfig) {
+        self.usage = self.usage.minus(&request.size);
+        self.running_tasks -= 1;
+        self.running_maps -= u32::from(request.role == Role::Task);
+        self.master_memory -= if request.role == Role::Master { request.size.memory() } else { 0 };
+    }
+
+    /// Memory used and wanted.
+    pub fn demand(&self) -> u64 {
+        self.waiting_memory.capped(u64::MAX).saturating_add(self.usage.memory())
+    }
+
+    /// The same, but for a master that already runs.
+    pub fn work(&self) -> u64 {
+        self.demand() - self.master_memory
+    }
+
+    /// Memory used, but for masters.
+    pub fn task_memory(&self) -> u64 {
+        self.usage.memory() - self.master_memory
+    }
+
+    /// Whether a task of this request would have to sit and wait for others.
+    pub fn would_idle(&self, request: &RequestConfig) -> bool {
+        request.role == Role::Reduce && (self.waiting_maps > 0 || self.running_maps > 0)
+    }
+}

@@ -1,0 +1,103 @@
+//! A job's place in its leaf, under each policy.
+
+use core::cmp::Reverse;
+
+use super::Job;
+use crate::demand::Request;
+use crate::priority::Stepped;
+use crate::queues::{Claim, Ratios, Scale};
+use crate::storage::Table;
+use crate::{Factors, Instant, Policy, QueueConfig, Resources, Role, Rule, Settings};
+
+/// A job's place in its leaf. The lower of two ranks is served first, and no two are equal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    priority: Reverse<i32>,
+    by_policy: Ratios,
+    since: Instant,
+    arrival: u32,
+}
+
+/// The order of age, in which only a job's own priority counts for more.
+pub(crate) type Seniority = (Reverse<i32>, Instant, u32);
+
+/// Everything outside a job that its rank depends on.
+pub(crate) struct Ranker<'a> {
+    pub leaf: &'a QueueConfig,
+    pub requests: &'a Table<'a, Request>,
+    pub settings: &'a Settings,
+    pub scale: Scale<'a>,
+    pub now: Instant,
+}
+
+const NEVER: u64 = u64::MAX;
+
+impl Ranker<'_> {
+    pub fn at(self, now: Instant) -> Self {
+        Self { now, ..self }
+    }
+
+    /// The rank, and how long it holds if nothing happens.
+    pub fn rank(&self, job: &Job) -> (Rank, Option<u64>) {
+        let (by_policy, holds_ms) = match self.leaf.policy {
+            Policy::Hsmrpl | Policy::Paper => {
+                let (factors, holds_ms) = self.factors(job);
+                let score = self.leaf.exponents_in_force().score(&factors);
+                ([i64::MAX.abs_diff(score), 0], holds_ms)
+            }
+            Policy::Fair => (self.claim(job).standing(self.leaf.sharing, self.scale).1, NEVER),
+            Policy::Fifo => ([0, 0], NEVER),
+        };
+        let (priority, since, arrival) = job.seniority();
+        (Rank { priority, by_policy, since, arrival }, (holds_ms != NEVER).then_some(holds_ms))
+    }
+
+    fn claim<'j>(&self, job: &'j Job) -> Claim<'j> {
+        let demand = job.load.demand();
+        let weight = if self.settings.size_based_weight {
+            (libm::log1p(demand as f64) / core::f64::consts::LN_2) as f32
+        } else {
+            1.0
+        };
+        Claim { usage: &job.load.usage, minimum: &Resources::ZERO, demand, weight }
+    }
+
+    /// The inputs of Eq. 1-3, and how long they hold if nothing happens.
+    pub fn factors(&self, job: &Job) -> (Factors, u64) {
+        let waited_ms = self.now.since(job.since);
+        let wait = Stepped::new(waited_ms);
+        let wait_holds_ms = if self.leaf.exponents_in_force().alpha == 0.0 {
+            NEVER
+        } else {
+            wait.next_ms.saturating_sub(waited_ms)
+        };
+        if self.leaf.policy == Policy::Hsmrpl && self.settings.rules.has(Rule::Estimates) {
+            let (task_ms, task_holds_ms) = self.estimate_task_ms(job);
+            (Factors::new(wait.ms, task_ms, job.load.work()), wait_holds_ms.min(task_holds_ms))
+        } else {
+            let task_ms = job.finished.ms().unwrap_or(job.prior_ms);
+            (Factors::new(wait.ms, task_ms, job.load.waiting_tasks), wait_holds_ms)
+        }
+    }
+
+    /// The larger of what finished tasks took and what running ones have taken so far. The request
+    /// that is served last speaks for the job, as it holds the bulk of the work; where it has no
+    /// figure, the job's other requests do.
+    fn estimate_task_ms(&self, job: &Job) -> (u64, u64) {
+        let request = job.waiting.last(self.requests).map(|request| &self.requests[request]);
+        let request = request.filter(|request| request.config.role != Role::Master);
+        let finished_ms = request
+            .and_then(|request| request.task_ms(job.bursts))
+            .or(job.finished.ms())
+            .unwrap_or(job.prior_ms);
+        let Some(age_ms) = job.running.mean_ms(self.now) else { return (finished_ms, NEVER) };
+        let age = Stepped::new(age_ms);
+        (finished_ms.max(age.ms), finished_ms.max(age.next_ms).saturating_sub(age_ms))
+    }
+}
+
+impl Job {
+    pub(super) fn seniority(&self) -> Seniority {
+        (Reverse(self.config.priority), self.since, self.arrival)
+    }
+}

@@ -1,0 +1,174 @@
+//! Where the default policy goes beyond the paper. Each [`Rule`] is a few lines here.
+
+use super::local_first::Stance;
+use super::{Candidate, Pick, Turn};
+use crate::demand::{Form, Reach, Request};
+use crate::jobs::Job;
+use crate::locality::Epoch;
+use crate::queues::Queues;
+use crate::storage::Ix;
+use crate::{Instant, Locality, Policy, Role, Rule, Settings};
+
+/// How long a job has held out for nodes with its data.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Patience {
+    /// When its data's places became known.
+    pub arrived: Option<Epoch>,
+    /// When it first let a node go by, since it last got a local task.
+    pub passed_over: Option<Instant>,
+}
+
+impl Patience {
+    /// How long the job has held out, while it still refuses some nodes.
+    pub fn holding_out_ms(&self, now: Instant, settings: &Settings) -> Option<u64> {
+        self.passed_over.map(|since| now.since(since)).filter(|&ms| ms < settings.beats(2))
+    }
+}
+
+/// The oldest waiting job is owed one part in this many of what its leaf uses.
+const OLDEST_SHARE: u64 = 20;
+/// How many of the oldest jobs are tried, in case the very oldest cannot run here.
+const OLDEST_TRIED: usize = 4;
+
+impl Turn<'_, '_> {
+    fn follows(&self, rule: Rule) -> bool {
+        self.leaf().config().policy == Policy::Hsmrpl && self.settings.rules.has(rule)
+    }
+
+    /// `None` lets the job's next request have a say.
+    pub(super) fn stance_by_rules(&mut self, job: Ix<Job>, candidate: Candidate) -> Option<Stance> {
+        let (job, request) = (&self.jobs[job], &self.demand.requests[candidate.request]);
+        let (stance, held_back) = match candidate.reach {
+            _ if self.is_surplus(job, request) => (None, true),
+            _ if self.would_idle(job, request) => (Some(Stance::Spare(candidate)), false),
+            Reach::Unplaced if self.has_had_its_spread(request) => (Some(Stance::Decline), true),
+            Reach::Local(_) if self.is_likely_stale(job, request, candidate) => {
+                (Some(Stance::Decline), true)
+            }
+            Reach::Away if !self.settles_for(job, request, candidate) => {
+                (Some(Stance::Pass(candidate)), true)
+            }
+            _ => (Some(Stance::Take(candidate)), false),
+        };
+        self.offer.held_back |= held_back;
+        stance
+    }
+
+    /// [`Rule::OwnClearing`]: the arrival that decides whether a node's miss counts for this job.
+    pub(super) fn cleared_for(&self, job: Ix<Job>) -> Epoch {
+        if self.follows(Rule::OwnClearing) {
+            self.jobs[job].patience.arrived.unwrap_or_default()
+        } else {
+            self.epoch
+        }
+    }
+
+    /// [`Rule::OwnClearing`]: a node that nobody has data on has nothing to keep its slots for.
+    pub(super) fn may_fill_with_non_local(&self) -> bool {
+        self.follows(Rule::OwnClearing)
+            && self.demand.sites.table[self.offer.address.host].wanted_len == 0
+    }
+
+    /// [`Rule::BoundedWait`]: the wait runs from the first node that the job lets go by, so time
+    /// spent behind better-ranked jobs does not use it up.
+    pub(super) fn start_waiting(&mut self, job: Ix<Job>) {
+        if self.follows(Rule::BoundedWait) && self.jobs[job].patience.passed_over.is_none() {
+            self.jobs[job].patience.passed_over = Some(self.now);
+            self.jobs.unsettle(job);
+        }
+    }
+
+    /// [`Rule::BoundedWait`].
+    fn settles_for(&self, job: &Job, request: &Request, candidate: Candidate) -> bool {
+        let waited_ms = job.patience.passed_over.map_or(0, |since| self.now.since(since));
+        let (has_no_host, wants_racks) =
+            (request.tally.on_live_hosts == 0, request.tally.names_only_live_racks());
+        let takes_rack = has_no_host || waited_ms >= self.settings.beats(1);
+        let takes_any = (has_no_host && !wants_racks) || waited_ms >= self.settings.beats(2);
+        self.follows(Rule::BoundedWait)
+            && (takes_any || (takes_rack && self.locality(candidate) == Locality::Rack))
+    }
+
+    /// [`Rule::OldestShare`].
+    pub(super) fn pick_for_oldest(&mut self) -> Option<Pick> {
+        let line = self.leaf().line;
+        let mut job = self
+            .jobs
+            .by_age
+            .first(line.by_age, |()| true)
+            .filter(|_| self.follows(Rule::OldestShare))?;
+        let priority = self.jobs[job].config.priority;
+        for _ in 0..OLDEST_TRIED {
+            let oldest = &self.jobs[job];
+            if oldest.config.priority != priority
+                || oldest.load.task_memory() >= self.leaf().usage().memory() / OLDEST_SHARE
+            {
+                return None;
+            }
+            match self.stance(job) {
+                Stance::Take(candidate) if candidate.fits => return Some(Pick::Grant(candidate)),
+                Stance::Take(candidate) => {
+                    return self.may_reserve(job, candidate).then_some(Pick::Reserve(candidate));
+                }
+                Stance::Pass(_) => {
+                    self.start_waiting(job);
+                    return None;
+                }
+                Stance::Spare(_) | Stance::Decline => {
+                    job = self.jobs.by_age.next(job, |()| true)?
+                }
+            }
+        }
+        None
+    }
+
+    fn expects_a_call(&self, job: &Job, request: &Request) -> bool {
+        request.form == Form::Counts && job.polls.are_current(self.now, self.settings)
+    }
+
+    /// [`Rule::SurplusHold`]. The count itself stays, because a master does not send it again.
+    fn is_surplus(&self, job: &Job, request: &Request) -> bool {
+        request.total.tasks <= request.pace.surplus(&job.polls)
+            && self.follows(Rule::SurplusHold)
+            && self.expects_a_call(job, request)
+    }
+
+    /// [`Rule::StaleCounts`]. A grant lowers one host's count, while the task's other replicas stay
+    /// counted until the master catches up. So with three replicas, trust a third of each count.
+    fn is_likely_stale(&self, job: &Job, request: &Request, candidate: Candidate) -> bool {
+        let Reach::Local(entry) = candidate.reach else { return false };
+        let entry = &self.demand.entries[entry];
+        let granted = u64::from(entry.granted.get(&job.polls));
+        let counted = granted + u64::from(entry.count().tasks);
+        let is_replicated = request.tally.on_live_hosts > request.total.tasks;
+        granted * 3 >= counted
+            && is_replicated
+            && self.follows(Rule::StaleCounts)
+            && self.expects_a_call(job, request)
+    }
+
+    /// [`Rule::LateReduces`].
+    fn would_idle(&self, job: &Job, request: &Request) -> bool {
+        job.load.would_idle(&request.config) && self.follows(Rule::LateReduces)
+    }
+
+    /// [`Rule::Spread`].
+    fn has_had_its_spread(&self, request: &Request) -> bool {
+        let nodes = u64::from(self.cluster.nodes.len());
+        let (given, tasks) = match request.config.role {
+            Role::Master => (self.offer.masters, 1),
+            _ => (
+                request.pace.granted_in(self.offer.serial),
+                u64::from(request.total.tasks) + u64::from(request.running),
+            ),
+        };
+        u64::from(given) * nodes >= tasks
+            && nodes > 1
+            && self.follows(Rule::Spread)
+            && self.cluster_has_room()
+    }
+
+    fn cluster_has_room(&self) -> bool {
+        self.queues.table[Queues::ROOT].demand() <= self.cluster.total().memory()
+    }
+}

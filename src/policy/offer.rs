@@ -1,0 +1,66 @@
+//! One node's free resources, on offer for one heartbeat.
+
+use crate::locality::Marker;
+use crate::nodes::{Address, Node};
+use crate::storage::Ix;
+use crate::{Batch, Resources, WaitReason};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Offer {
+    /// Tells this offer from the last few billion.
+    pub serial: u32,
+    pub node: Ix<Node>,
+    pub address: Address,
+    /// The node's localization ID as the heartbeat found it.
+    pub marker_before: Marker,
+    pub free: Resources,
+    offered: Resources,
+    grants: u32,
+    pub masters: u32,
+    /// Some leaf has found no local work. A later local grant must not hide that from it.
+    pub missed: bool,
+    /// Some request was held back for a reason that time will remove.
+    pub held_back: bool,
+    pub ended: Option<WaitReason>,
+}
+
+impl Offer {
+    pub fn new(serial: u32, index: Ix<Node>, node: &Node, free: &Resources) -> Self {
+        Self {
+            serial,
+            node: index,
+            address: node.address,
+            marker_before: node.marker,
+            free: *free,
+            offered: *free,
+            grants: 0,
+            masters: 0,
+            missed: false,
+            held_back: false,
+            ended: None,
+        }
+    }
+
+    pub fn grant(&mut self, size: &Resources, is_master: bool, batch: Batch) {
+        self.free = self.free.minus(size);
+        self.grants = self.grants.saturating_add(1);
+        self.masters = self.masters.saturating_add(is_master.into());
+        let goes_on = match batch {
+            Batch::Fill => true,
+            Batch::One => false,
+            Batch::Half => self.offered.minus(&self.free).times(2).fits_in(&self.offered),
+            Batch::AtMost(limit) => self.grants < limit.get(),
+        };
+        if !goes_on {
+            self.ended = Some(WaitReason::BatchLimit);
+        }
+    }
+
+    /// Undoes [`Self::grant`], so that the space can go to someone else in this heartbeat.
+    pub fn revoke(&mut self, size: &Resources, is_master: bool) {
+        self.free = self.free.plus(size).least(&self.offered);
+        self.grants = self.grants.saturating_sub(1);
+        self.masters = self.masters.saturating_sub(is_master.into());
+        self.ended = None;
+    }
+}

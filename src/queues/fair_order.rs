@@ -1,0 +1,98 @@
+//! FairScheduler's two comparisons, as keys that sort the same way.
+
+use crate::{MAX_RESOURCE_TYPES, Resources, Sharing};
+
+/// A queue's or a job's claim on the next grant.
+pub(crate) struct Claim<'a> {
+    pub usage: &'a Resources,
+    pub minimum: &'a Resources,
+    /// Memory in use and wanted.
+    pub demand: u64,
+    pub weight: f32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Tier {
+    #[default]
+    BelowMinimum,
+    Weighted,
+    Weightless,
+    WantsNoMemory,
+}
+
+/// The lowest goes first. The bits of floats that are not negative sort as the floats do.
+pub(crate) type Ratios = [u64; 2];
+
+/// The cluster, as far as dominant shares need it.
+#[derive(Clone, Copy)]
+pub(crate) struct Scale<'a> {
+    pub total: &'a Resources,
+    pub resource_types: u32,
+}
+
+impl Claim<'_> {
+    pub fn standing(&self, sharing: Sharing, scale: Scale<'_>) -> (Tier, Ratios) {
+        match sharing {
+            Sharing::Memory => self.by_memory(),
+            Sharing::Dominant => self.by_dominant_share(scale),
+        }
+    }
+
+    fn by_memory(&self) -> (Tier, Ratios) {
+        let (usage, minimum) = (self.usage.memory(), self.minimum.memory().min(self.demand));
+        let (tier, per) = if usage < minimum {
+            (Tier::BelowMinimum, minimum as f64)
+        } else if self.weight > 0.0 {
+            (Tier::Weighted, f64::from(self.weight))
+        } else {
+            (Tier::Weightless, 1.0)
+        };
+        (
+            if self.demand == 0 { Tier::WantsNoMemory } else { tier },
+            [(usage as f64 / per).to_bits(), 0],
+        )
+    }
+
+    /// FairScheduler compares two types as doubles, and more as floats, so ties fall the same way
+    /// only at the same precision. Past the four most used types, the tie-break decides.
+    fn by_dominant_share(&self, scale: Scale<'_>) -> (Tier, Ratios) {
+        let single = scale.resource_types > 2;
+        let round = |value: f64| if single { f64::from(value as f32) } else { value };
+        // Where FairScheduler gets 0 / 0, and with it no order at all, this gets 0.
+        let ratio = |part: f64, whole: f64| {
+            if part == 0.0 { 0.0 } else { round(round(part) / round(whole)) }
+        };
+
+        let mut shares = [0.0; MAX_RESOURCE_TYPES];
+        for (share, (&used, &total)) in shares
+            .iter_mut()
+            .zip(self.usage.0.iter().zip(&scale.total.0))
+            .take(scale.resource_types as usize)
+        {
+            *share = ratio(used as f64, total as f64);
+        }
+        let mut next_largest = || {
+            let types = shares.iter_mut().zip(self.usage.0.iter().zip(&self.minimum.0));
+            let largest =
+                types.reduce(|largest, other| if *other.0 > *largest.0 { other } else { largest });
+            largest.map_or((0.0, 0, 0), |(share, (&used, &minimum))| {
+                (core::mem::replace(share, -1.0), used, minimum)
+            })
+        };
+        let ranked = [next_largest(), next_largest(), next_largest(), next_largest()];
+        let tier = match ranked {
+            [(_, used, minimum), ..] if used < minimum => Tier::BelowMinimum,
+            _ if self.weight > 0.0 => Tier::Weighted,
+            _ => Tier::Weightless,
+        };
+        let [a, b, c, d] = ranked.map(|(share, used, minimum)| match tier {
+            Tier::BelowMinimum => ratio(used as f64, minimum as f64),
+            Tier::Weighted => ratio(share, self.weight.into()),
+            Tier::Weightless | Tier::WantsNoMemory => share,
+        });
+        let pack = |high: f64, low: f64| {
+            u64::from((high as f32).to_bits()) << 32 | u64::from((low as f32).to_bits())
+        };
+        (tier, if single { [pack(a, b), pack(c, d)] } else { [a.to_bits(), b.to_bits()] })
+    }
+}

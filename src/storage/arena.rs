@@ -1,0 +1,122 @@
+//! Typed arrays carved out of one block of bytes.
+
+#![allow(unsafe_code)]
+
+use core::mem::{self, MaybeUninit};
+use core::slice;
+
+/// What is left of the caller's block.
+pub(crate) struct Arena<'m>(&'m mut [MaybeUninit<u8>]);
+
+impl<'m> Arena<'m> {
+    /// Every array starts on a multiple of this, so sizes do not depend on the block's address.
+    pub const ALIGN: usize = 8;
+
+    /// A block at an odd address loses up to `ALIGN - 1` bytes.
+    pub fn new(block: &'m mut [MaybeUninit<u8>]) -> Self {
+        let skipped = block.as_ptr().addr().wrapping_neg() % Self::ALIGN;
+        Self(block.get_mut(skipped..).unwrap_or_default())
+    }
+
+    /// The bytes that `len` values take from an arena. Saturates, which no block can satisfy.
+    pub const fn bytes<T>(len: usize) -> usize {
+        let padded = size_of::<T>().saturating_mul(len).saturating_add(Self::ALIGN - 1);
+        padded / Self::ALIGN * Self::ALIGN
+    }
+
+    fn uninit<T>(&mut self, len: usize) -> Option<&'m mut [MaybeUninit<T>]> {
+        const { assert!(align_of::<T>() <= Self::ALIGN) };
+        let (taken, rest) = mem::take(&mut self.0).split_at_mut_checked(Self::bytes::<T>(len))?;
+        self.0 = rest;
+        let start = taken.as_mut_ptr().cast::<MaybeUninit<T>>();
+        // SAFETY: `taken` is borrowed exclusively for 'm and holds `len` values; it is aligned, as
+        // checked here; `MaybeUninit` accepts any bytes.
+        start.is_aligned().then(|| unsafe { slice::from_raw_parts_mut(start, len) })
+    }
+
+    /// An array of `len` copies of `value`, or `None` if the block is used up.
+    pub fn filled<T: Copy>(&mut self, len: usize, value: T) -> Option<&'m mut [T]> {
+        let slots = self.uninit(len)?;
+        slots.fill(MaybeUninit::new(value));
+        // SAFETY: every slot has just been written.
+        Some(unsafe { slice::from_raw_parts_mut(slots.as_mut_ptr().cast(), len) })
+    }
+}
+
+/// A vector of fixed capacity. Memory past its length is never touched, so a large block costs
+/// nothing until it is used.
+pub(crate) struct Slab<'m, T> {
+    /// Never empty. The first `len.max(1)` slots are initialised.
+    slots: &'m mut [MaybeUninit<T>],
+    len: usize,
+}
+
+impl<'m, T: Copy + Default> Slab<'m, T> {
+    pub const fn bytes(capacity: u32) -> usize {
+        Arena::bytes::<T>(if capacity == 0 { 1 } else { capacity as usize })
+    }
+
+    pub fn new(arena: &mut Arena<'m>, capacity: u32) -> Option<Self> {
+        let slots = arena.uninit(capacity.max(1) as usize)?;
+        slots.first_mut()?.write(T::default());
+        Some(Self { slots, len: 0 })
+    }
+
+    /// Returns `None`, and changes nothing, if `source` does not fit.
+    pub fn copy_from(&mut self, source: &Slab<'_, T>) -> Option<()> {
+        let from = source.slots.get(..source.len)?;
+        self.slots.get_mut(..from.len())?.copy_from_slice(from);
+        self.len = from.len();
+        Some(())
+    }
+
+    pub fn push(&mut self, value: T) -> Option<()> {
+        self.slots.get_mut(self.len)?.write(value);
+        self.len += 1;
+        Some(())
+    }
+
+    pub fn pop(&mut self) -> Option<T> {
+        let last = *self.as_slice().last()?;
+        self.len -= 1;
+        Some(last)
+    }
+}
+
+impl<T> Slab<'_, T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn as_slice(&self) -> &[T] {
+        // SAFETY: the first `len` slots are initialised.
+        unsafe { slice::from_raw_parts(self.slots.as_ptr().cast(), self.len) }
+    }
+
+    /// An index out of range is a fault in the kernel. Tests stop on it; a release build must not
+    /// panic in someone else's process, so it reads slot 0 and leaves the damage to the audit.
+    fn confine(&self, index: usize) -> usize {
+        debug_assert!(index < self.len, "index out of range");
+        if index < self.len { index } else { 0 }
+    }
+
+    pub fn at(&self, index: usize) -> &T {
+        // SAFETY: `confine` gives an index below `len`, or 0; both are initialised slots.
+        unsafe { self.slots.get_unchecked(self.confine(index)).assume_init_ref() }
+    }
+
+    pub fn at_mut(&mut self, index: usize) -> &mut T {
+        let index = self.confine(index);
+        // SAFETY: as in `at`.
+        unsafe { self.slots.get_unchecked_mut(index).assume_init_mut() }
+    }
+}
+
+/// The sum of several sizes. Saturates, like [`Arena::bytes`].
+pub(crate) const fn total_bytes(mut parts: &[usize]) -> usize {
+    let mut total = 0_usize;
+    while let [part, rest @ ..] = parts {
+        (total, parts) = (total.saturating_add(*part), rest);
+    }
+    total
+}

@@ -1,0 +1,277 @@
+//! Ordered sets of records: treaps whose nodes summarise their subtrees, so that a walk in order
+//! can skip whole ranges that hold nothing of interest.
+
+use core::mem;
+
+use super::{Arena, Ix, Slab, mix};
+
+/// What a subtree says about its members. `Default` is the summary of no member.
+pub(crate) trait Summary: Copy + Default + PartialEq {
+    fn merge(self, other: Self) -> Self;
+}
+
+impl Summary for () {
+    fn merge(self, (): Self) -> Self {}
+}
+
+/// One ordered set. Its nodes are in a [`Forest`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tree<T>(Option<Ix<T>>);
+
+const LEFT: bool = false;
+const RIGHT: bool = true;
+
+#[derive(Clone, Copy, Default)]
+struct Node<T, K, S> {
+    key: K,
+    parent: Option<Ix<T>>,
+    left: Option<Ix<T>>,
+    right: Option<Ix<T>>,
+    /// Members of the subtree; zero if the record is in no tree.
+    size: u32,
+    own: S,
+    subtree: S,
+}
+
+impl<T, K, S> Node<T, K, S> {
+    fn child(&self, side: bool) -> Option<Ix<T>> {
+        if side == RIGHT { self.right } else { self.left }
+    }
+
+    fn child_mut(&mut self, side: bool) -> &mut Option<Ix<T>> {
+        if side == RIGHT { &mut self.right } else { &mut self.left }
+    }
+}
+
+/// A node for each record of a table. A record is in at most one tree of the forest.
+pub(crate) struct Forest<'m, T, K, S = ()>(Slab<'m, Node<T, K, S>>);
+
+/// Fixed per record, so the shape of a tree depends only on its members.
+fn heap_priority<T>(index: Ix<T>) -> u64 {
+    mix(index.position() as u64 + 1)
+}
+
+impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K, S> {
+    pub const fn bytes(records: u32) -> usize {
+        Slab::<Node<T, K, S>>::bytes(records)
+    }
+
+    pub fn new(arena: &mut Arena<'m>, records: u32) -> Option<Self> {
+        Slab::new(arena, records).map(Self)
+    }
+
+    pub fn copy_from(&mut self, source: &Forest<'_, T, K, S>) -> Option<()> {
+        self.0.copy_from(&source.0)
+    }
+
+    fn node(&self, index: Ix<T>) -> &Node<T, K, S> {
+        self.0.at(index.position())
+    }
+
+    fn node_mut(&mut self, index: Ix<T>) -> &mut Node<T, K, S> {
+        self.0.at_mut(index.position())
+    }
+
+    /// The key and summary of a member, or `None` if the record is in no tree.
+    pub fn get(&self, index: Ix<T>) -> Option<(&K, &S)> {
+        let node = self.0.as_slice().get(index.position())?;
+        (node.size > 0).then_some((&node.key, &node.own))
+    }
+
+    pub fn summary(&self, tree: Tree<T>) -> S {
+        tree.0.map_or_else(S::default, |root| self.node(root).subtree)
+    }
+
+    pub fn len(&self, tree: Tree<T>) -> u32 {
+        tree.0.map_or(0, |root| self.node(root).size)
+    }
+
+    /// How many members come before this one.
+    pub fn position(&self, mut index: Ix<T>) -> u32 {
+        let mut ahead = self.len(Tree(self.node(index).left));
+        while let Some(parent) = self.node(index).parent {
+            if self.node(parent).right == Some(index) {
+                ahead += self.node(parent).size - self.node(index).size;
+            }
+            index = parent;
+        }
+        ahead
+    }
+
+    /// Inserts, moves or, given `None`, removes a record. Equal keys keep their order of insertion.
+    pub fn set(&mut self, tree: &mut Tree<T>, index: Ix<T>, place: Option<(K, S)>) {
+        if let Some((&old_key, &old_own)) = self.get(index) {
+            match place {
+                Some((key, own)) if key == old_key || self.keeps_order(index, &key) => {
+                    (self.node_mut(index).key, self.node_mut(index).own) = (key, own);
+                    if own != old_own {
+                        self.refresh_upward(Some(index));
+                    }
+                    return;
+                }
+                _ => self.remove(tree, index),
+            }
+        }
+        if let Some((key, own)) = place {
+            self.insert(tree, index, key, own);
+        }
+    }
+
+    /// The first member that is `wanted`. `wanted` must hold for a merged summary whenever it holds
+    /// for one of the parts.
+    pub fn first(&self, tree: Tree<T>, wanted: impl Fn(&S) -> bool) -> Option<Ix<T>> {
+        self.seek(self.descend(tree.0, LEFT, &wanted)?, RIGHT, &wanted)
+    }
+
+    /// The next member after `index` that is `wanted`.
+    pub fn next(&self, index: Ix<T>, wanted: impl Fn(&S) -> bool) -> Option<Ix<T>> {
+        self.seek(self.step(index, RIGHT, &wanted)?, RIGHT, &wanted)
+    }
+
+    fn seek(&self, mut index: Ix<T>, side: bool, wanted: &impl Fn(&S) -> bool) -> Option<Ix<T>> {
+        while !wanted(&self.node(index).own) {
+            index = self.step(index, side, wanted)?;
+        }
+        Some(index)
+    }
+
+    /// The outermost node on `side` of a subtree, passing over unwanted subtrees.
+    fn descend(
+        &self,
+        root: Option<Ix<T>>,
+        side: bool,
+        wanted: &impl Fn(&S) -> bool,
+    ) -> Option<Ix<T>> {
+        let promising = |index: &Ix<T>| wanted(&self.node(*index).subtree);
+        let mut index = root.filter(promising)?;
+        while let Some(child) = self.node(index).child(side).filter(promising) {
+            index = child;
+        }
+        Some(index)
+    }
+
+    /// The neighbour on `side`, passing over unwanted subtrees.
+    fn step(&self, mut index: Ix<T>, side: bool, wanted: &impl Fn(&S) -> bool) -> Option<Ix<T>> {
+        if let Some(below) = self.descend(self.node(index).child(side), !side, wanted) {
+            return Some(below);
+        }
+        loop {
+            let parent = self.node(index).parent?;
+            if self.node(parent).child(side) != Some(index) {
+                return Some(parent);
+            }
+            index = parent;
+        }
+    }
+
+    /// Most changes of key pass no neighbour, and then the tree keeps its shape.
+    fn keeps_order(&self, index: Ix<T>, key: &K) -> bool {
+        let side = *key > self.node(index).key;
+        self.step(index, side, &|_| true).is_none_or(|neighbour| {
+            let bound = &self.node(neighbour).key;
+            if side == RIGHT { key < bound } else { key >= bound }
+        })
+    }
+
+    fn insert(&mut self, tree: &mut Tree<T>, index: Ix<T>, key: K, own: S) {
+        while self.0.len() <= index.position() && self.0.push(Node::default()).is_some() {}
+        let (mut parent, mut side, mut next) = (None, LEFT, tree.0);
+        while let Some(above) = next {
+            let node = self.node_mut(above);
+            node.size += 1;
+            node.subtree = node.subtree.merge(own);
+            (parent, side) = (next, key >= node.key);
+            next = node.child(side);
+        }
+        *self.node_mut(index) =
+            Node { key, parent, left: None, right: None, size: 1, own, subtree: own };
+        match parent {
+            Some(parent) => *self.node_mut(parent).child_mut(side) = Some(index),
+            None => tree.0 = Some(index),
+        }
+        while let Some(parent) = self.node(index).parent {
+            if heap_priority(parent) > heap_priority(index) {
+                break;
+            }
+            self.lift(tree, index, parent);
+        }
+    }
+
+    fn remove(&mut self, tree: &mut Tree<T>, index: Ix<T>) {
+        while let (Some(left), Some(right)) = (self.node(index).left, self.node(index).right) {
+            let higher = if heap_priority(left) > heap_priority(right) { left } else { right };
+            self.lift(tree, higher, index);
+        }
+        let Node { parent, left, right, .. } = mem::take(self.node_mut(index));
+        self.replace_child(tree, parent, index, left.or(right));
+        let mut above = parent;
+        while let Some(ancestor) = above {
+            self.node_mut(ancestor).size -= 1;
+            above = self.node(ancestor).parent;
+        }
+        self.refresh_upward(parent);
+    }
+
+    /// Rotates `index` above `parent`.
+    fn lift(&mut self, tree: &mut Tree<T>, index: Ix<T>, parent: Ix<T>) {
+        let Node { parent: grandparent, right, size, subtree, .. } = *self.node(parent);
+        let side = right == Some(index);
+        let inner = self.node_mut(index).child_mut(!side).replace(parent);
+        self.replace_child(tree, Some(parent), index, inner);
+        self.replace_child(tree, grandparent, parent, Some(index));
+        self.node_mut(parent).parent = Some(index);
+
+        let Node { left, right, .. } = *self.node(parent);
+        self.node_mut(parent).size = 1 + self.len(Tree(left)) + self.len(Tree(right));
+        self.node_mut(parent).subtree = self.summarise(parent);
+        (self.node_mut(index).size, self.node_mut(index).subtree) = (size, subtree);
+    }
+
+    fn replace_child(
+        &mut self,
+        tree: &mut Tree<T>,
+        parent: Option<Ix<T>>,
+        old: Ix<T>,
+        new: Option<Ix<T>>,
+    ) {
+        match parent.map(|parent| self.node_mut(parent)) {
+            Some(node) => *node.child_mut(node.right == Some(old)) = new,
+            None => tree.0 = new,
+        }
+        if let Some(new) = new {
+            self.node_mut(new).parent = parent;
+        }
+    }
+
+    fn summarise(&self, index: Ix<T>) -> S {
+        let node = self.node(index);
+        node.own.merge(self.summary(Tree(node.left))).merge(self.summary(Tree(node.right)))
+    }
+
+    fn refresh_upward(&mut self, mut next: Option<Ix<T>>) {
+        while let Some(index) = next {
+            let subtree = self.summarise(index);
+            if mem::replace(&mut self.node_mut(index).subtree, subtree) == subtree {
+                return;
+            }
+            next = self.node(index).parent;
+        }
+    }
+
+    /// Whether the order, sizes and summaries of `tree` are right.
+    pub fn is_sound(&self, tree: Tree<T>) -> bool {
+        let mut next = self.first(tree, |_| true);
+        for _ in 0..self.len(tree) {
+            let Some(index) = next else { return false };
+            let node = self.node(index);
+            next = self.next(index, |_| true);
+            if next.is_some_and(|next| self.node(next).key < node.key)
+                || node.subtree != self.summarise(index)
+                || node.size != 1 + self.len(Tree(node.left)) + self.len(Tree(node.right))
+            {
+                return false;
+            }
+        }
+        next.is_none()
+    }
+}
