@@ -20,6 +20,7 @@
     <module>scheduler</module>
     <module>testkit</module>
     <module>tests</module>
+    <module>suites</module>
     <module>bench</module>
   </modules>
 

@@ -1,0 +1,48 @@
+# Hadoop's own tests against the scheduler's jar, each class in a JVM of its own. From the root:
+#   make hadoop-suites [SUITES=TestFairScheduler] [TESTS='testFifo.*'] [POLICIES=fair] [HADOOPS=3.5.0]
+# docs/testing.md has the rest.
+
+HADOOPS ?= 3.4.2
+POLICIES ?= fair hsmrpl
+TESTS ?= .*
+LOG ?= WARN
+SUITE_JAVA ?= java
+SCHEDULER_JAR ?= java/scheduler/target/hsmrpl-yarn.jar
+
+# The slowest first, so that the short ones fill the gaps.
+CLASSES := TestWorkPreservingRMRestart \
+	$(addprefix scheduler.fair.,TestFairSchedulerPreemption TestFairScheduler TestAppRunnability \
+	TestFSAppStarvation)
+SUITES ?= $(subst scheduler.fair.,,$(CLASSES))
+
+OUT := $(CURDIR)/java/suites/target
+RUNS := $(foreach s,$(SUITES),$(foreach p,$(POLICIES),$(foreach h,$(HADOOPS),run/$(h)/$(p)/$(s))))
+CLASS_PATHS := $(OUT)/libraries.path $(HADOOPS:%=$(OUT)/hadoop-%.path)
+LIST_JARS = mvn -q -B -f $< dependency:build-classpath -Dmdep.outputFile=$@
+
+all: $(RUNS)
+
+$(OUT)/libraries.path: java/suites/pom.xml java/pom.xml
+	@$(LIST_JARS) && touch $@
+
+$(HADOOPS:%=$(OUT)/hadoop-%.path): $(OUT)/hadoop-%.path: java/testkit/pom.xml java/pom.xml
+	@$(LIST_JARS) -Dhadoop.version=$* && touch $@
+
+part = $(word $(1),$(subst /, ,$@))
+
+# Hadoop's tests take the user's name for a queue's, which must not be "root".
+$(RUNS): $(CLASS_PATHS)
+	@rm -rf '$(OUT)/$@' && mkdir -p '$(OUT)/$@/tmp' && cd '$(OUT)/$@' && \
+	echo "127.0.0.1 localhost $$(uname -n)" > hosts && \
+	HADOOP_USER_NAME=tester '$(SUITE_JAVA)' -ea -Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
+	  -XX:+IgnoreUnrecognizedVMOptions --add-opens=java.base/java.lang=ALL-UNNAMED \
+	  -Duser.name=tester -Djdk.net.hosts.file=hosts -Djava.io.tmpdir="$$PWD/tmp" \
+	  -Dtest.build.data="$$PWD/tmp" -Dhadoop.tmp.dir="$$PWD/tmp" \
+	  -Djava.security.krb5.realm=TEST -Djava.security.krb5.kdc=localhost \
+	  -Dhsmrpl.policy=$(call part,3) -Dhsmrpl.log=$(LOG) \
+	  '-javaagent:$(OUT)/hsmrpl-suites.jar' \
+	  -cp "$(OUT)/hsmrpl-suites.jar:$(abspath $(SCHEDULER_JAR)):$$(cat '$(OUT)/libraries.path'):$$(cat '$(OUT)/hadoop-$(call part,2).path')" \
+	  hsmrpl.suites.Suite '$(CURDIR)/java/suites' \
+	  $(or $(filter %.$(call part,4),$(CLASSES)),$(call part,4)) '$(TESTS)'
+
+.PHONY: all $(RUNS)
