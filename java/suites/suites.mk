@@ -12,8 +12,12 @@ SCHEDULER_JAR ?= java/scheduler/target/hsmrpl-yarn.jar
 # The slowest first, so that the short ones fill the gaps.
 CLASSES := TestWorkPreservingRMRestart \
 	$(addprefix scheduler.fair.,TestFairSchedulerPreemption TestFairScheduler TestAppRunnability \
-	TestFSAppStarvation)
-SUITES ?= $(subst scheduler.fair.,,$(CLASSES))
+	TestFSAppStarvation TestFairSchedulerOvercommit TestContinuousScheduling TestFairSchedulerFairShare \
+	TestApplicationMasterServiceWithFS TestFairSchedulerWithMultiResourceTypes TestFSLeafQueue \
+	TestQueueManagerRealScheduler TestSchedulingPolicy TestSchedulingUpdate) \
+	scheduler.TestAbstractYarnScheduler scheduler.TestSchedulingWithAllocationRequestId \
+	reservation.TestFairSchedulerPlanFollower TestWorkPreservingUnmanagedAM
+SUITES ?= $(notdir $(subst .,/,$(CLASSES)))
 
 OUT := $(CURDIR)/java/suites/target
 RUNS := $(foreach s,$(SUITES),$(foreach p,$(POLICIES),$(foreach h,$(HADOOPS),run/$(h)/$(p)/$(s))))

@@ -4,4 +4,9 @@
     <name>yarn.scheduler.hsmrpl.policy</name>
     <value>${hsmrpl.policy}</value>
   </property>
+  <!-- The default is one folder for the whole machine, on which parallel runs collide. -->
+  <property>
+    <name>yarn.node-attribute.fs-store.root-dir</name>
+    <value>file://${java.io.tmpdir}/node-attributes</value>
+  </property>
 </configuration>

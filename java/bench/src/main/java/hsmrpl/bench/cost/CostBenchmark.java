@@ -1,0 +1,87 @@
+package hsmrpl.bench.cost;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.hadoop.util.VersionInfo;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command behind {@code make bench-cost}. */
+@Command(
+    name = "bench-cost",
+    description = "Measures the CPU time that schedulers take inside a ResourceManager.",
+    mixinStandardHelpOptions = true,
+    showDefaultValues = true,
+    sortOptions = false)
+public final class CostBenchmark implements Callable<Integer> {
+  @Option(
+      names = "--rows",
+      split = ",",
+      paramLabel = "NODESxAPPSxQUEUES",
+      defaultValue = "100x20x2,1000x500x10,1000x2000x1,5000x2000x20,5000x10000x100")
+  private Size[] sizes;
+
+  @Option(
+      names = "--schedulers",
+      split = ",",
+      paramLabel = "NAME",
+      defaultValue = "floor,Fair,Capacity,hsmrpl,fair,paper",
+      description = "The peers, and our policies with any settings: hsmrpl:planner=off.")
+  private Contender[] contenders;
+
+  @Option(
+      names = "--loads",
+      split = ",",
+      paramLabel = "LOAD",
+      defaultValue = "busy",
+      description = "Any of ${COMPLETION-CANDIDATES}.")
+  private Load[] loads;
+
+  @Option(
+      names = "--seconds",
+      defaultValue = "1.5",
+      description = "How long to measure each cell, after as long a warm-up.")
+  private double seconds;
+
+  @Option(names = "--seed", defaultValue = "1")
+  private long seed;
+
+  @Option(
+      names = "--jvm",
+      paramLabel = "OPTION",
+      description = "An option for the measured JVMs, such as -Xmx14g or a profiler.")
+  private List<String> extraJvmOptions = new ArrayList<>();
+
+  public static void main(String[] arguments) {
+    CommandLine command =
+        new CommandLine(new CostBenchmark())
+            .registerConverter(Size.class, Size::new)
+            .registerConverter(Contender.class, Contender::new);
+    System.exit(command.execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    List<String> jvmOptions =
+        new ArrayList<>(Arrays.asList("-Xmx8g", "-Xmn512m", "-XX:+UseParallelGC"));
+    jvmOptions.addAll(extraJvmOptions);
+    System.out.printf(
+        "# Cost of scheduling%n%nHadoop %s, Java %s, %d cores, seed %d.%n%n",
+        VersionInfo.getVersion(),
+        System.getProperty("java.version"),
+        Runtime.getRuntime().availableProcessors(),
+        seed);
+    for (Load load : loads) {
+      Report report = new Report(load, sizes);
+      for (Contender contender : contenders) {
+        Trial trial = new Trial(contender, load, sizes, seconds, seed);
+        report.add(contender, trial.runInNewJvm(jvmOptions));
+      }
+      report.print(System.out);
+    }
+    return 0;
+  }
+}

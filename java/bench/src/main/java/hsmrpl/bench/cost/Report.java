@@ -1,0 +1,120 @@
+package hsmrpl.bench.cost;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.PrintStream;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.ToDoubleFunction;
+
+/** The costs under one load as Markdown tables: a row for each size. */
+final class Report {
+  private final Load load;
+  private final Size[] sizes;
+  private final Map<String, Cost[]> costs = new LinkedHashMap<>();
+  private final List<String> ours = new ArrayList<>();
+
+  Report(Load load, Size[] sizes) {
+    this.load = load;
+    this.sizes = sizes;
+  }
+
+  void add(Contender contender, Cost[] costPerSize) {
+    costs.put(contender.toString(), costPerSize);
+    if (!contender.isPeer()) {
+      ours.add(contender.toString());
+    }
+  }
+
+  void print(PrintStream out) {
+    out.println("## Load: " + load);
+    if (load.grants) {
+      figures(out, "Microseconds per container, grant / cycle", c -> c.grant, c -> c.cycle);
+      ratios(out, "grant / cycle", c -> c.grant, c -> c.cycle);
+      figures(
+          out,
+          "Masters' calls in microseconds, per container / per request entry",
+          c -> c.masters,
+          c -> c.askEntry);
+      figures(
+          out,
+          "Microseconds under the lock: 99.9th percentile heartbeat / slowest / mean update",
+          c -> c.slowHeartbeat,
+          c -> c.slowestHeartbeat,
+          c -> c.update);
+      figures(
+          out,
+          "Bytes allocated in heartbeats per container / containers granted per one finished",
+          c -> c.garbage,
+          c -> c.keptUp);
+    } else {
+      figures(
+          out,
+          "Microseconds per heartbeat that grants nothing / per update",
+          c -> c.meanHeartbeat,
+          c -> c.update);
+      ratios(out, "heartbeat", c -> c.meanHeartbeat);
+    }
+    out.println();
+  }
+
+  private void figures(PrintStream out, String title, Figure... figures) {
+    Map<String, IntFunction<String>> columns = new LinkedHashMap<>();
+    costs.forEach(
+        (name, cost) -> columns.put(name, row -> cell(figures, figure -> figure.of(cost[row]))));
+    table(out, title, columns);
+  }
+
+  private void ratios(PrintStream out, String what, Figure... figures) {
+    for (String name : ours) {
+      Cost[] own = costs.get(name);
+      Map<String, IntFunction<String>> columns = new LinkedHashMap<>();
+      costs.forEach(
+          (peer, theirs) -> {
+            if (!ours.contains(peer)) {
+              columns.put(
+                  "of " + peer,
+                  row -> cell(figures, figure -> figure.of(own[row]) / figure.of(theirs[row])));
+            }
+          });
+      if (!columns.isEmpty()) {
+        table(out, "`" + name + "` as a multiple, " + what, columns);
+      }
+    }
+  }
+
+  private void table(PrintStream out, String title, Map<String, IntFunction<String>> columns) {
+    out.printf("%n%s:%n%n", title);
+    out.println("| nodes, apps, queues | " + String.join(" | ", columns.keySet()) + " |");
+    out.println("|" + String.join("", Collections.nCopies(columns.size() + 1, "---|")));
+    for (int row = 0; row < sizes.length; row++) {
+      StringBuilder line = new StringBuilder("| " + sizes[row] + " |");
+      for (IntFunction<String> column : columns.values()) {
+        line.append(' ').append(column.apply(row)).append(" |");
+      }
+      out.println(line);
+    }
+  }
+
+  private static String cell(Figure[] figures, ToDoubleFunction<Figure> value) {
+    return Arrays.stream(figures)
+        .mapToDouble(value)
+        .mapToObj(Report::threeDigits)
+        .collect(joining(" / "));
+  }
+
+  private static String threeDigits(double value) {
+    return Double.isFinite(value) ? new BigDecimal(value, new MathContext(3)).toPlainString() : "-";
+  }
+
+  private interface Figure {
+    double of(Cost cost);
+  }
+}

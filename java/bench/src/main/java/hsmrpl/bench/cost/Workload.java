@@ -1,0 +1,266 @@
+package hsmrpl.bench.cost;
+
+import static java.util.Collections.emptyList;
+import static java.util.Collections.singletonList;
+
+import hsmrpl.testkit.Cluster;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.Random;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerState;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.AllocationExpirationInfo;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeUpdateSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FloorScheduler;
+
+/**
+ * A cluster under one load. In each virtual second every node sends a heartbeat, every master calls
+ * and the scheduler updates twice. It calls the scheduler past the test kit, so that each timer
+ * covers one scheduler call and none of the ResourceManager's other threads' work.
+ */
+final class Workload implements AutoCloseable {
+  static final int SLOTS = 8;
+
+  private static final int TASKS = 200;
+  private static final int HUGE_JOB_TASKS = 100_000;
+  private static final int FILL_BATCH = 100;
+  private static final int FILL_PATIENCE_ROUNDS = 100;
+
+  private final CpuTimer heartbeats = new CpuTimer();
+  private final CpuTimer updates = new CpuTimer();
+  private final CpuTimer finishes = new CpuTimer();
+  private final CpuTimer fetches = new CpuTimer();
+  private final CpuTimer asks = new CpuTimer();
+
+  private final Size size;
+  private final Load load;
+  private final Random random;
+  private final Cluster cluster;
+  private final AbstractYarnScheduler<?, ?> scheduler;
+  private final RMContext context;
+  private final Topology topology;
+  private final List<ApplicationAttemptId> apps = new ArrayList<>();
+  private final List<Master> masters = new ArrayList<>();
+  private final List<Queue<ContainerId>> running = new ArrayList<>();
+
+  private long step;
+  private long masterCalls;
+  private long entriesSent;
+  private long grantedBefore;
+
+  Workload(Contender contender, Size size, Load load, long seed) {
+    this.size = size;
+    this.load = load;
+    random = new Random(seed);
+    int slots = size.nodes * SLOTS;
+    int leafSlots = load == Load.CAPPED_QUEUES ? slots / size.queues : 0;
+    cluster = contender.start(size, load, leafSlots);
+    scheduler = cluster.scheduler();
+    context = cluster.rm().getRMContext();
+    topology = new Topology(cluster, size.nodes, SLOTS * 1024, SLOTS);
+    topology.nodes.forEach(node -> running.add(new ArrayDeque<>()));
+    for (int app = 0; app < size.apps; app++) {
+      submit();
+    }
+    if (load != Load.IDLE_APPS) {
+      fill(slots);
+      makeRoom();
+      for (int app = 0; app < size.apps; app++) {
+        startMaster(TASKS);
+      }
+    }
+    if (!load.grants && scheduler instanceof FloorScheduler) {
+      ((FloorScheduler) scheduler).stopGranting();
+    }
+    update();
+  }
+
+  /** Runs for about this long on the wall clock, and says what that part cost. */
+  Cost run(double seconds, boolean measured) {
+    for (CpuTimer timer : new CpuTimer[] {heartbeats, updates, finishes, fetches, asks}) {
+      timer.reset();
+    }
+    entriesSent = 0;
+    grantedBefore = granted();
+    if (measured && load == Load.HUGE_JOB) {
+      submit();
+      startMaster(HUGE_JOB_TASKS);
+    }
+    long deadline = System.nanoTime() + (long) (seconds * 1e9);
+    do {
+      step();
+    } while (System.nanoTime() - deadline < 0 || (measured && updates.spans() == 0));
+    return cost();
+  }
+
+  @Override
+  public void close() {
+    cluster.close();
+  }
+
+  private void step() {
+    int node = (int) (step % size.nodes);
+    long round = step / size.nodes;
+    cluster.clock().advance((step + 1) * 1000 / size.nodes - step * 1000 / size.nodes);
+    boolean slow = load == Load.UNEQUAL_NODES && node % 4 == 0;
+    if (load.grants && (!slow || (round + node / 4) % 3 == 0)) {
+      finishOldest(node);
+    }
+    heartbeat(node);
+    if (node == 0 || node == size.nodes / 2) {
+      update();
+    }
+    step++;
+    for (; load.grants && masterCalls < step * size.apps / size.nodes; masterCalls++) {
+      int app = (int) (masterCalls % size.apps);
+      call(app);
+      if (app == 0 && masters.size() > size.apps) {
+        call(size.apps);
+      }
+    }
+  }
+
+  private void heartbeat(int node) {
+    SchedulerEvent event = new NodeUpdateSchedulerEvent(topology.nodes.get(node).rmNode());
+    heartbeats.start();
+    scheduler.handle(event);
+    heartbeats.stop();
+    cluster.settle();
+  }
+
+  private void update() {
+    updates.start();
+    scheduler.update();
+    updates.stop();
+  }
+
+  private void finishOldest(int node) {
+    ContainerId id = running.get(node).poll();
+    if (id == null) {
+      return;
+    }
+    ContainerStatus status = ContainerStatus.newInstance(id, ContainerState.COMPLETE, "", 0);
+    finishes.start();
+    RMContainer container = scheduler.getRMContainer(id);
+    scheduler.completedContainer(container, status, RMContainerEventType.FINISHED);
+    finishes.stop();
+  }
+
+  /** The master fetches its containers and, if there were any, tops its request up. */
+  private void call(int app) {
+    List<Container> fetched = allocate(app, emptyList(), fetches);
+    if (!fetched.isEmpty()) {
+      Master master = masters.get(app);
+      fetched.forEach(container -> master.assign(topology.numberOf(container.getNodeId())));
+      allocate(app, master.takeChanges(), asks);
+    }
+  }
+
+  private List<Container> allocate(int app, List<ResourceRequest> entries, CpuTimer timer) {
+    ApplicationAttemptId attempt = apps.get(app);
+    ContainerUpdates none = new ContainerUpdates();
+    entriesSent += entries.size();
+    timer.start();
+    List<Container> fetched =
+        scheduler.allocate(attempt, entries, null, emptyList(), null, null, none).getContainers();
+    timer.stop();
+    for (Container container : fetched) {
+      running.get(topology.numberOf(container.getNodeId())).add(container.getId());
+      context
+          .getContainerAllocationExpirer()
+          .unregister(new AllocationExpirationInfo(container.getId()));
+    }
+    context
+        .getRMApps()
+        .get(attempt.getApplicationId())
+        .getCurrentAppAttempt()
+        .pullJustFinishedContainers();
+    cluster.settle();
+    return fetched;
+  }
+
+  private void submit() {
+    apps.add(cluster.app(Contender.leaf(apps.size() % size.queues)).submit().attemptId());
+  }
+
+  private void startMaster(int tasks) {
+    Master master = new Master(topology, tasks, container(load == Load.MISFITS ? 2 : 1), random);
+    masters.add(master);
+    allocate(masters.size() - 1, master.takeChanges(), asks);
+  }
+
+  /** Shares the slots out evenly, a few apps at a time, which is quick under every scheduler. */
+  private void fill(int slots) {
+    int node = 0;
+    for (int first = 0; first < size.apps; first += FILL_BATCH) {
+      int end = Math.min(first + FILL_BATCH, size.apps);
+      long goal = granted();
+      for (int app = first; app < end; app++) {
+        int share = slots / size.apps + (app < slots % size.apps ? 1 : 0);
+        allocate(app, singletonList(Master.entry(ResourceRequest.ANY, share, container(1))), asks);
+        goal += share;
+      }
+      update();
+      for (long beats = 0; granted() < goal; beats++) {
+        if (beats > (long) FILL_PATIENCE_ROUNDS * size.nodes) {
+          throw new IllegalStateException("The scheduler stopped short of filling the cluster");
+        }
+        heartbeat(node);
+        node = (node + 1) % size.nodes;
+        cluster.clock().advance(node == 0 ? 1000 : 0);
+      }
+      for (int app = first; app < end; app++) {
+        allocate(app, emptyList(), fetches);
+      }
+    }
+  }
+
+  /** Gives the full nodes room that the waiting apps cannot use. */
+  private void makeRoom() {
+    if (load == Load.CAPPED_QUEUES || load == Load.MISFITS) {
+      int vcores = SLOTS + (load == Load.MISFITS ? 1 : 2);
+      topology.nodes.forEach(node -> node.resize((SLOTS + 2) * 1024, vcores));
+    }
+  }
+
+  private static Resource container(int vcores) {
+    return Resource.newInstance(1024, vcores);
+  }
+
+  private long granted() {
+    return scheduler.getRootQueueMetrics().getAggregateAllocatedContainers();
+  }
+
+  private Cost cost() {
+    long containers = granted() - grantedBefore;
+    if (!load.grants && containers > 0) {
+      throw new IllegalStateException(containers + " containers were granted under " + load);
+    }
+    double updating = updates.meanUs() * 2 * heartbeats.spans() / size.nodes;
+    Cost cost = new Cost();
+    cost.grant = (heartbeats.totalUs() + updating) / containers;
+    cost.cycle = cost.grant + finishes.meanUs();
+    cost.masters = (fetches.totalUs() + asks.totalUs()) / containers;
+    cost.askEntry = asks.totalUs() / entriesSent;
+    cost.garbage = heartbeats.bytes() / containers;
+    cost.meanHeartbeat = heartbeats.meanUs();
+    cost.slowHeartbeat = heartbeats.quantileUs(0.999);
+    cost.slowestHeartbeat = heartbeats.quantileUs(1);
+    cost.update = updates.meanUs();
+    cost.keptUp = (double) containers / finishes.spans();
+    return cost;
+  }
+}
