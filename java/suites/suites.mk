@@ -10,17 +10,20 @@ SUITE_JAVA ?= java
 SCHEDULER_JAR ?= java/scheduler/target/hsmrpl-yarn.jar
 
 # The slowest first, so that the short ones fill the gaps.
-CLASSES := TestWorkPreservingRMRestart \
-	$(addprefix scheduler.fair.,TestFairSchedulerPreemption TestFairScheduler TestAppRunnability \
-	TestFSAppStarvation TestFairSchedulerOvercommit TestContinuousScheduling TestFairSchedulerFairShare \
-	TestApplicationMasterServiceWithFS TestFairSchedulerWithMultiResourceTypes TestFSLeafQueue \
-	TestQueueManagerRealScheduler TestSchedulingPolicy TestSchedulingUpdate) \
-	scheduler.TestAbstractYarnScheduler scheduler.TestSchedulingWithAllocationRequestId \
-	reservation.TestFairSchedulerPlanFollower TestWorkPreservingUnmanagedAM
-SUITES ?= $(notdir $(subst .,/,$(CLASSES)))
+CORE := TestWorkPreservingRMRestart $(addprefix scheduler.fair.,TestFairSchedulerPreemption \
+	TestFairScheduler TestAppRunnability TestFSAppStarvation)
+MORE := scheduler.TestAbstractYarnScheduler scheduler.TestSchedulingWithAllocationRequestId \
+	TestWorkPreservingUnmanagedAM reservation.TestFairSchedulerPlanFollower \
+	$(addprefix scheduler.fair.,TestFairSchedulerOvercommit TestContinuousScheduling \
+	TestFairSchedulerFairShare TestFSLeafQueue TestApplicationMasterServiceWithFS \
+	TestSchedulingPolicy TestSchedulingUpdate TestQueueManagerRealScheduler \
+	TestFairSchedulerWithMultiResourceTypes)
+CLASSES := $(CORE) $(MORE)
+SUITES ?= core
+CHOSEN := $(notdir $(subst .,/,$(patsubst core,$(CORE),$(patsubst more,$(MORE),$(SUITES)))))
 
 OUT := $(CURDIR)/java/suites/target
-RUNS := $(foreach s,$(SUITES),$(foreach p,$(POLICIES),$(foreach h,$(HADOOPS),run/$(h)/$(p)/$(s))))
+RUNS := $(foreach s,$(CHOSEN),$(foreach p,$(POLICIES),$(foreach h,$(HADOOPS),run/$(h)/$(p)/$(s))))
 CLASS_PATHS := $(OUT)/libraries.path $(HADOOPS:%=$(OUT)/hadoop-%.path)
 LIST_JARS = mvn -q -B -f $< dependency:build-classpath -Dmdep.outputFile=$@
 

@@ -77,6 +77,8 @@ final class Contender implements Serializable {
     Setup setup = Cluster.capacity();
     setup.set(prefix + "maximum-applications", 1_000_000);
     setup.set(prefix + "maximum-am-resource-percent", 1);
+    // Its cheapest setting: while it waits for locality, it walks many apps per grant.
+    setup.set(prefix + "node-locality-delay", 0);
     setup.set(
         prefix + "root.queues",
         IntStream.range(0, size.queues).mapToObj(Contender::leaf).collect(joining(",")));
