@@ -58,9 +58,9 @@ pub struct Wait {
 /// Why an offer has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WaitReason {
-    /// No runnable job wants anything that its queue may have.
+    /// No runnable job wants anything.
     NoDemand,
-    /// What is wanted does not fit the node, or may not run on it.
+    /// What is wanted does not fit the node or its queue, or may not run on the node.
     NoFit,
     /// Work that fits is held back for now, mostly in the hope of a better node.
     HeldBack,

@@ -14,8 +14,6 @@ pub struct Settings {
     pub reservable_nodes: f32,
     /// Under [`Policy::Fair`](crate::Policy::Fair), weigh a job by the logarithm of its demand.
     pub size_based_weight: bool,
-    /// How the last waves of a job are spread over unequal nodes.
-    pub planning: Planning,
     /// The rules of [`Policy::Hsmrpl`](crate::Policy::Hsmrpl) that are in force.
     pub rules: Rules,
 }
@@ -27,7 +25,6 @@ impl Default for Settings {
             heartbeat_ms: 1000,
             reservable_nodes: 0.05,
             size_based_weight: false,
-            planning: Planning::Auto,
             rules: Rules::ALL,
         }
     }
@@ -45,18 +42,4 @@ impl Settings {
     pub(crate) fn beats(&self, count: u32) -> u64 {
         u64::from(self.heartbeat_ms) * u64::from(count)
     }
-}
-
-/// How [`Policy::Hsmrpl`](crate::Policy::Hsmrpl) deals with unequal nodes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Planning {
-    /// Learn the nodes' speeds, and plan where that pays.
-    #[default]
-    Auto,
-    /// Plan with the basic fish swarm of Ji, Qi and Zhu.
-    Afsa,
-    /// Plan with their improved fish swarm.
-    Iafsa,
-    /// Treat all nodes alike.
-    Off,
 }

@@ -43,6 +43,7 @@ pub(crate) struct Jobs<'m> {
     next_expiry: Instant,
     unsettled: List<Job, Unsettled>,
     arrivals: u32,
+    in_line: u32,
 }
 
 impl<'m> Jobs<'m> {
@@ -68,12 +69,14 @@ impl<'m> Jobs<'m> {
             next_expiry: Instant::default(),
             unsettled: List::default(),
             arrivals: 0,
+            in_line: 0,
         })
     }
 
     pub fn copy_from(&mut self, source: &Jobs<'_>) -> Option<()> {
         (self.expiring, self.unsettled, self.arrivals) =
             (source.expiring, source.unsettled, source.arrivals);
+        self.in_line = source.in_line;
         self.table.copy_from(&source.table)?;
         self.by_rank.copy_from(&source.by_rank)?;
         self.by_age.copy_from(&source.by_age)?;
@@ -142,6 +145,8 @@ impl<'m> Jobs<'m> {
 
     /// Puts a job in its place in the line or, given `None`, takes it out.
     pub fn stand(&mut self, line: &mut Line, job: Ix<Job>, standing: Option<&Standing>) {
+        self.in_line = self.in_line + u32::from(standing.is_some())
+            - u32::from(self.by_rank.get(job).is_some());
         let expires = standing.and_then(|standing| standing.expires);
         self.next_expiry = expires.map_or(self.next_expiry, |at| at.min(self.next_expiry));
         self.by_expiry.set(&mut self.expiring, job, expires.map(|at| (at, ())));
@@ -151,6 +156,11 @@ impl<'m> Jobs<'m> {
             standing.map(|standing| (standing.rank, standing.needs)),
         );
         self.by_age.set(&mut line.by_age, job, standing.map(|_| (self.table[job].seniority(), ())));
+    }
+
+    /// How many jobs are in the lines of all leaves.
+    pub fn in_line(&self) -> u32 {
+        self.in_line
     }
 
     pub fn rank_in_line(&self, job: Ix<Job>) -> Option<Rank> {

@@ -87,23 +87,22 @@ impl Kernel<'_> {
         if !leaf.is_leaf() {
             return leaf.job_count == 0;
         }
-        let requests = &self.demand.requests;
-        let (mut count, mut in_line, mut demand, mut usage, mut masters) =
-            (0, 0, 0_u64, Resources::ZERO, Resources::ZERO);
-        for (_, job) in self.jobs.table.iter().filter(|(_, job)| job.leaf == index) {
-            (count, in_line) = (count + 1, in_line + u32::from(job.is_in_line()));
-            (demand, usage) =
-                (demand.saturating_add(job.load.demand()), usage.plus(&job.load.usage));
-            for request in job
-                .requests
-                .iter(requests)
-                .map(|request| &requests[request])
-                .filter(|request| request.config.role == Role::Master)
-            {
-                masters = masters.plus(&request.config.size.times(request.running.into()));
-            }
-        }
-        (count, &usage, &masters) == (leaf.job_count, leaf.usage(), leaf.master_usage())
+        let jobs = || self.jobs.table.iter().map(|(_, job)| job).filter(|job| job.leaf == index);
+        let sum = |tasks: fn(&Request) -> u32| {
+            let requests = jobs()
+                .flat_map(|job| job.requests.iter(&self.demand.requests))
+                .map(|request| &self.demand.requests[request]);
+            requests.fold(Resources::ZERO, |sum, request| {
+                sum.plus(&request.config.size.times(tasks(request).into()))
+            })
+        };
+        let in_line = jobs().filter(|job| job.is_in_line()).count() as u32;
+        let demand = jobs().fold(0, |sum, job| job.load.demand().saturating_add(sum));
+        jobs().count() == leaf.job_count as usize
+            && sum(|request| request.running) == *leaf.usage()
+            && sum(|request| request.running * u32::from(request.config.role == Role::Master))
+                == *leaf.master_usage()
+            && sum(|request| request.total.tasks) == leaf.wanted()
             && demand.min(leaf.config().maximum.memory()) == leaf.demand()
             && (self.jobs.by_rank.len(leaf.line.by_rank), self.jobs.by_age.len(leaf.line.by_age))
                 == (in_line, in_line)

@@ -3,7 +3,7 @@
 use super::Kernel;
 use crate::demand::{Reach, Request};
 use crate::policy::{Candidate, Offer, Pick, Turn};
-use crate::queues::{Needs, Queue, Queues, Room};
+use crate::queues::{Queue, Room};
 use crate::storage::Ix;
 use crate::{
     Capacity, Decision, Error, Grant, Instant, JobId, Locality, NodeId, RequestId, Reservation,
@@ -132,8 +132,10 @@ impl Kernel<'_> {
         }
         if leaf.policy.uses_dynamic_priority()
             && matches!(locality, Locality::Node | Locality::Unplaced)
+            && !offer.missed
         {
-            self.cluster.nodes[offer.node].marker.serve(self.state.epoch);
+            offer.marker.serve(self.state.epoch);
+            self.cluster.nodes[offer.node].marker = offer.marker;
         }
         self.state.counters.grants.add(locality, 1);
 
@@ -189,7 +191,7 @@ impl Kernel<'_> {
     fn why_nothing(&self, offer: &Offer) -> WaitReason {
         if offer.held_back || offer.missed {
             WaitReason::HeldBack
-        } else if self.queues.needs(Queues::ROOT) == Needs::default() {
+        } else if self.jobs.in_line() == 0 {
             WaitReason::NoDemand
         } else {
             WaitReason::NoFit

@@ -1,6 +1,7 @@
 //! Jobs.
 
 use super::Kernel;
+use crate::demand::Request;
 use crate::estimates::Mean;
 use crate::jobs::Job;
 use crate::policy::Patience;
@@ -91,27 +92,30 @@ impl Kernel<'_> {
     fn join(&mut self, job: Ix<Job>, leaf: Ix<Queue>) {
         self.jobs[job].leaf = leaf;
         self.queues.table[leaf].job_count += 1;
-        self.charge_leaf(job, Resources::plus);
+        self.charge_leaf(job, true);
     }
 
     fn leave(&mut self, job: Ix<Job>) {
         let leaf = &mut self.queues.table[self.jobs[job].leaf];
         leaf.job_count -= 1;
         leaf.note_change();
-        self.charge_leaf(job, Resources::minus);
+        self.charge_leaf(job, false);
         self.stand(job, 0, None);
     }
 
-    fn charge_leaf(&mut self, job: Ix<Job>, change: impl Fn(&Resources, &Resources) -> Resources) {
+    /// Adds what a job uses and wants to its leaf's sums, or takes it off.
+    fn charge_leaf(&mut self, job: Ix<Job>, is_joining: bool) {
         let (job, requests) = (&self.jobs[job], &self.demand.requests);
-        for request in job
-            .requests
-            .iter(requests)
-            .map(|request| &requests[request])
-            .filter(|request| request.running > 0)
+        for Request { config, total, running, .. } in
+            job.requests.iter(requests).map(|request| &requests[request])
         {
-            let used = request.config.size.times(request.running.into());
-            self.queues.change_usage(job.leaf, &used, request.config.role == Role::Master, &change);
+            let (old, new) = if is_joining { (0, total.tasks) } else { (total.tasks, 0) };
+            self.queues.table[job.leaf].change_wanted(&config.size, old, new);
+            let (used, change) = (
+                config.size.times((*running).into()),
+                if is_joining { Resources::plus } else { Resources::minus },
+            );
+            self.queues.change_usage(job.leaf, &used, config.role == Role::Master, change);
         }
     }
 

@@ -119,6 +119,8 @@ impl Kernel<'_> {
         } else if tasks > 0 {
             self.wake(job);
         }
+        let Request { config, total, .. } = &self.demand.requests[request];
+        self.queues.table[self.jobs[job].leaf].change_wanted(&config.size, total.tasks, tasks);
         self.jobs[job].set_wanted(&mut self.demand.requests, request, tasks);
         self.jobs.unsettle(job);
     }

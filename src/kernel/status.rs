@@ -43,6 +43,8 @@ pub struct QueueStatus {
     pub usage: Resources,
     /// In a leaf, the part of that which masters use.
     pub master_usage: Resources,
+    /// In a leaf, the sum of what its jobs still want, runnable or not.
+    pub wanted: Resources,
     /// In a leaf, its jobs.
     pub jobs: u32,
 }
@@ -74,6 +76,7 @@ impl Kernel<'_> {
             config: *queue.config(),
             usage: *queue.usage(),
             master_usage: *queue.master_usage(),
+            wanted: queue.wanted(),
             jobs: queue.job_count,
         })
     }

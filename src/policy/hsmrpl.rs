@@ -71,8 +71,13 @@ impl Turn<'_, '_> {
 
     /// [`Rule::BoundedWait`]: the wait runs from the first node that the job lets go by, so time
     /// spent behind better-ranked jobs does not use it up.
-    pub(super) fn start_waiting(&mut self, job: Ix<Job>) {
-        if self.follows(Rule::BoundedWait) && self.jobs[job].patience.passed_over.is_none() {
+    pub(super) fn start_waiting(&mut self, job: Ix<Job>, candidate: Candidate) {
+        let could_have_it =
+            candidate.fits || self.demand.requests[candidate.request].config.reservable;
+        if could_have_it
+            && self.follows(Rule::BoundedWait)
+            && self.jobs[job].patience.passed_over.is_none()
+        {
             self.jobs[job].patience.passed_over = Some(self.now);
             self.jobs.unsettle(job);
         }
@@ -101,7 +106,7 @@ impl Turn<'_, '_> {
         for _ in 0..OLDEST_TRIED {
             let oldest = &self.jobs[job];
             if oldest.config.priority != priority
-                || oldest.load.task_memory() >= self.leaf().usage().memory() / OLDEST_SHARE
+                || oldest.load.task_memory() >= self.leaf().usage().memory().div_ceil(OLDEST_SHARE)
             {
                 return None;
             }
@@ -110,8 +115,8 @@ impl Turn<'_, '_> {
                 Stance::Take(candidate) => {
                     return self.may_reserve(job, candidate).then_some(Pick::Reserve(candidate));
                 }
-                Stance::Pass(_) => {
-                    self.start_waiting(job);
+                Stance::Pass(candidate) => {
+                    self.start_waiting(job, candidate);
                     return None;
                 }
                 Stance::Spare(_) | Stance::Decline => {

@@ -117,11 +117,10 @@ impl Turn<'_, '_> {
     }
 
     fn note_pass(&mut self, job: Ix<Job>, candidate: Candidate, passed: &mut Passed) {
-        self.start_waiting(job);
+        self.start_waiting(job, candidate);
         if candidate.fits {
             passed.count += 1;
-            let has_missed =
-                self.offer.marker_before.id(self.cleared_for(job)) == LocalizationId::Missed;
+            let has_missed = self.offer.marker.id(self.cleared_for(job)) == LocalizationId::Missed;
             passed.allowed = passed.allowed.or(has_missed.then_some(candidate));
         }
     }

@@ -11,8 +11,8 @@ pub(crate) struct Offer {
     pub serial: u32,
     pub node: Ix<Node>,
     pub address: Address,
-    /// The node's localization ID as the heartbeat found it.
-    pub marker_before: Marker,
+    /// The node's localization ID, but for a miss in this heartbeat, which counts from the next.
+    pub marker: Marker,
     pub free: Resources,
     offered: Resources,
     grants: u32,
@@ -30,7 +30,7 @@ impl Offer {
             serial,
             node: index,
             address: node.address,
-            marker_before: node.marker,
+            marker: node.marker,
             free: *free,
             offered: *free,
             grants: 0,

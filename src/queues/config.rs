@@ -24,6 +24,8 @@ pub struct QueueConfig {
     pub policy: Policy,
     /// The exponents of Eq. 1-3; `None` for those of the policy.
     pub exponents: Option<Exponents>,
+    /// How [`Policy::Hsmrpl`] deals with unequal nodes.
+    pub planning: Planning,
     /// Delay scheduling, under [`Policy::Fair`] and [`Policy::Fifo`].
     pub delay: Delay,
     /// When a grant from this leaf ends the heartbeat.
@@ -41,6 +43,7 @@ impl Default for QueueConfig {
             master_share: None,
             policy: Policy::Hsmrpl,
             exponents: None,
+            planning: Planning::Auto,
             delay: Delay::Off,
             batch: Batch::Fill,
         }
@@ -135,4 +138,18 @@ pub enum Batch {
     Half,
     /// This many tasks.
     AtMost(NonZeroU32),
+}
+
+/// How [`Policy::Hsmrpl`] deals with unequal nodes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Planning {
+    /// Learn the nodes' speeds, and plan where that pays.
+    #[default]
+    Auto,
+    /// Plan with the basic fish swarm of Ji, Qi and Zhu.
+    Afsa,
+    /// Plan with their improved fish swarm.
+    Iafsa,
+    /// Treat all nodes alike.
+    Off,
 }

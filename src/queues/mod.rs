@@ -6,7 +6,7 @@ mod needs;
 
 use core::iter;
 
-pub use config::{Batch, Delay, Policy, QueueConfig, Sharing};
+pub use config::{Batch, Delay, Planning, Policy, QueueConfig, Sharing};
 use fair_order::Tier;
 pub(crate) use fair_order::{Claim, Ratios, Scale};
 pub(crate) use needs::{Needs, Room};
@@ -16,7 +16,7 @@ use crate::estimates::Mean;
 use crate::jobs::Line;
 use crate::resources::Wide;
 use crate::storage::{Arena, Forest, Ix, Table, Tree};
-use crate::{Capacity, Error, Limits, QueueId, Resources, Result};
+use crate::{Capacity, Error, Limits, MAX_RESOURCE_TYPES, QueueId, Resources, Result};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Queue {
@@ -32,6 +32,8 @@ pub(crate) struct Queue {
     /// Memory used and wanted by its jobs, or by its children up to their maxima.
     uncapped_demand: Wide,
     master_usage: Resources,
+    /// What a leaf's jobs still want, runnable or not.
+    wanted: [Wide; MAX_RESOURCE_TYPES],
     /// Its fair share at present, as the caller last told it. Zero where unknown.
     pub share: Resources,
     pub job_count: u32,
@@ -60,6 +62,17 @@ impl Queue {
 
     pub fn master_usage(&self) -> &Resources {
         &self.master_usage
+    }
+
+    pub fn wanted(&self) -> Resources {
+        Resources(self.wanted.map(|sum| sum.capped(u64::MAX)))
+    }
+
+    /// A request for tasks of this size has gone from wanting `old` to wanting `new`.
+    pub fn change_wanted(&mut self, size: &Resources, old: u32, new: u32) {
+        for (sum, amount) in self.wanted.iter_mut().zip(size.0).filter(|&(_, amount)| amount > 0) {
+            sum.replace(u128::from(amount) * u128::from(old), u128::from(amount) * u128::from(new));
+        }
     }
 
     pub fn is_leaf(&self) -> bool {

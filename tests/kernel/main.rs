@@ -1,0 +1,12 @@
+//! The kernel through its Rust API.
+
+mod counts;
+mod default_policy;
+mod equations;
+mod errors;
+mod explain;
+mod localization_id;
+mod model;
+mod queues;
+mod reservations;
+mod scene;

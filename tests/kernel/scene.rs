@@ -1,0 +1,234 @@
+//! A small cluster to tell stories with. Jobs are known by letters, and nodes by numbers.
+
+use std::collections::BTreeMap;
+use std::mem::MaybeUninit;
+
+use hsmrpl::*;
+
+pub const SLOT: Resources = Resources::slots(1);
+
+pub fn host(node: usize) -> Place {
+    Place(node as u64)
+}
+
+pub fn rack(rack: usize) -> Place {
+    Place(1_000_000 + rack as u64)
+}
+
+pub fn kernel(limits: Limits) -> Kernel<'static> {
+    Kernel::new(vec![MaybeUninit::uninit(); limits.bytes()].leak(), limits).unwrap()
+}
+
+pub const ROOMY: Limits = Limits {
+    nodes: 128,
+    places: 256,
+    queues: 128,
+    jobs: 256,
+    requests: 512,
+    counts: 8192,
+    tasks: 4096,
+    replicas: 8192,
+    blacklist: 64,
+    history: 64,
+};
+
+pub struct Scene {
+    pub kernel: Kernel<'static>,
+    pub now: Instant,
+    pub nodes: Vec<NodeId>,
+    pub free: Vec<Resources>,
+    pub jobs: BTreeMap<char, JobId>,
+    /// Grants that have not ended, with their node and size, oldest first.
+    pub running: Vec<(Grant, usize, Resources)>,
+    pub last_wait: Option<Wait>,
+    sizes: BTreeMap<RequestId, Resources>,
+}
+
+impl Scene {
+    /// Nodes of so many slots, two to a rack, and a root queue with this policy.
+    pub fn new(policy: Policy, nodes: usize, slots: u64) -> Self {
+        Self::with(&QueueConfig::new(policy), nodes, Resources::slots(slots))
+    }
+
+    pub fn with(root: &QueueConfig, nodes: usize, capacity: Resources) -> Self {
+        let mut kernel = kernel(ROOMY);
+        kernel.update_queue(kernel.root_queue(), root).unwrap();
+        let mut scene = Self {
+            kernel,
+            now: Instant(0),
+            nodes: vec![],
+            free: vec![],
+            jobs: BTreeMap::new(),
+            running: vec![],
+            last_wait: None,
+            sizes: BTreeMap::new(),
+        };
+        (0..nodes).for_each(|_| scene.add_node(capacity));
+        scene
+    }
+
+    pub fn add_node(&mut self, capacity: Resources) {
+        let index = self.nodes.len();
+        let config = NodeConfig { host: host(index), rack: Some(rack(index / 2)), capacity };
+        self.nodes.push(self.kernel.add_node(&config).unwrap());
+        self.free.push(capacity);
+    }
+
+    pub fn without(mut self, rule: Rule) -> Self {
+        let settings = self.kernel.settings();
+        self.kernel
+            .configure(Settings { rules: settings.rules.without(rule), ..settings })
+            .unwrap();
+        self
+    }
+
+    pub fn queue(&mut self, config: QueueConfig) -> QueueId {
+        self.kernel.add_queue(self.kernel.root_queue(), &config).unwrap()
+    }
+
+    pub fn pass(&mut self, ms: u64) {
+        self.now = self.now.plus(ms);
+    }
+
+    pub fn job_with(&mut self, name: char, change: impl FnOnce(&mut JobConfig)) -> JobId {
+        let mut config = JobConfig::new(self.kernel.root_queue(), self.now);
+        config.tag = name.into();
+        change(&mut config);
+        let job = self.kernel.on_job_added(&config, self.now).unwrap();
+        self.jobs.insert(name, job);
+        job
+    }
+
+    pub fn job_in(&mut self, name: char, queue: QueueId) -> JobId {
+        self.job_with(name, |job| job.queue = queue)
+    }
+
+    pub fn change_job(&mut self, name: char, change: impl FnOnce(&mut JobConfig)) {
+        let mut config = self.kernel.job_status(self.jobs[&name]).unwrap().config;
+        change(&mut config);
+        self.kernel.update_job(self.jobs[&name], &config, self.now).unwrap();
+    }
+
+    /// A request that wants nothing yet. The job is added to the root if it is new.
+    pub fn request(&mut self, name: char, config: RequestConfig) -> RequestId {
+        let job = self.jobs.get(&name).copied().unwrap_or_else(|| self.job_with(name, |_| {}));
+        let request = self.kernel.add_request(job, &config).unwrap();
+        self.sizes.insert(request, config.size);
+        request
+    }
+
+    pub fn ask_for(&mut self, name: char, config: RequestConfig, tasks: u32) -> RequestId {
+        let request = self.request(name, config);
+        self.set_total(request, tasks);
+        request
+    }
+
+    /// One-slot tasks that prefer no place.
+    pub fn ask(&mut self, name: char, tasks: u32) -> RequestId {
+        self.ask_for(name, RequestConfig::new(SLOT), tasks)
+    }
+
+    /// One-slot tasks, as counts, that all have their data on all of these nodes.
+    pub fn ask_on(&mut self, name: char, tasks: u32, nodes: &[usize]) -> RequestId {
+        let request = self.ask(name, tasks);
+        for &node in nodes {
+            self.set_count(request, host(node), Count::relaxed(tasks));
+            self.set_count(request, rack(node / 2), Count::relaxed(tasks));
+        }
+        request
+    }
+
+    pub fn set_total(&mut self, request: RequestId, tasks: u32) {
+        self.kernel.set_total(request, Count::relaxed(tasks), self.now).unwrap();
+    }
+
+    pub fn set_count(&mut self, request: RequestId, place: Place, count: Count) {
+        self.kernel.set_count(request, place, Some(count)).unwrap();
+    }
+
+    pub fn poll(&mut self, name: char) {
+        self.kernel.on_poll(self.jobs[&name], self.now).unwrap();
+    }
+
+    /// A heartbeat, told as a letter per grant: the job's, in lower case if away from its data. A
+    /// reservation is the letter in brackets.
+    pub fn beat(&mut self, node: usize) -> String {
+        self.kernel.on_heartbeat(self.nodes[node], &self.free[node], self.now).unwrap();
+        let letter = |tag: u64| char::from(tag as u8);
+        let mut story = String::new();
+        loop {
+            match self.kernel.select_task().unwrap() {
+                Decision::Grant(grant) => {
+                    let size = self.sizes[&grant.request];
+                    assert!(size.fits_in(&self.free[node]), "node {node} is overdrawn");
+                    self.free[node] = self.free[node].minus(&size);
+                    self.running.push((grant, node, size));
+                    story.push(match grant.locality {
+                        Locality::Node | Locality::Unplaced => letter(grant.job_tag),
+                        Locality::Rack | Locality::Remote => {
+                            letter(grant.job_tag).to_ascii_lowercase()
+                        }
+                    });
+                }
+                Decision::Reserve(reservation) => {
+                    story += &format!("[{}]", letter(reservation.job_tag))
+                }
+                Decision::Wait(wait) => {
+                    self.last_wait = Some(wait);
+                    self.kernel.audit().unwrap();
+                    return story;
+                }
+            }
+        }
+    }
+
+    /// A heartbeat of every node.
+    pub fn round(&mut self) -> Vec<String> {
+        (0..self.nodes.len()).map(|node| self.beat(node)).collect()
+    }
+
+    fn take_running(&mut self, index: usize) -> TaskId {
+        let (grant, node, size) = self.running.remove(index);
+        self.free[node] = self.free[node].plus(&size);
+        grant.task
+    }
+
+    /// Ends a job's oldest running tasks.
+    pub fn end(&mut self, name: char, tasks: usize, outcome: Outcome) {
+        for _ in 0..tasks {
+            let oldest =
+                self.running.iter().position(|(grant, ..)| grant.job == self.jobs[&name]).unwrap();
+            let task = self.take_running(oldest);
+            self.kernel.on_task_ended(task, outcome, self.now).unwrap();
+        }
+    }
+
+    pub fn finish(&mut self, name: char, tasks: usize) {
+        self.end(name, tasks, Outcome::Finished);
+    }
+
+    pub fn refuse_last(&mut self, why: Refusal) {
+        let task = self.take_running(self.running.len() - 1);
+        self.kernel.refuse(task, why, self.now).unwrap();
+    }
+
+    pub fn localization_id(&self, node: usize) -> LocalizationId {
+        self.kernel.localization_id(self.nodes[node]).unwrap()
+    }
+
+    pub fn factors(&self, name: char) -> Factors {
+        self.kernel.factors(self.jobs[&name], self.now).unwrap()
+    }
+
+    pub fn explain(&mut self, name: char) -> Option<Obstacle> {
+        self.kernel.explain(self.jobs[&name], self.now).unwrap()
+    }
+}
+
+pub fn sized(memory: u64, cores: u64) -> RequestConfig {
+    RequestConfig::new(Resources::new(memory, cores))
+}
+
+pub fn in_role(role: Role, priority: i64) -> RequestConfig {
+    RequestConfig { role, priority, ..RequestConfig::new(SLOT) }
+}
