@@ -68,6 +68,7 @@ mod queues;
 mod resources;
 mod settings;
 mod storage;
+pub mod swarm;
 mod time;
 
 pub use decision::{Decision, Grant, Outcome, Refusal, Reservation, Wait, WaitReason};

@@ -1,5 +1,7 @@
 //! The `hsmrpl` command.
 
+mod plan;
+
 use clap::{Parser, Subcommand};
 
 /// Replay Hadoop jobs through the hsmrpl scheduling kernel, and plan tasks over unequal nodes.
@@ -11,10 +13,12 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Plan(plan::Args),
+}
 
 fn main() -> anyhow::Result<()> {
-    match Cli::try_parse()
-        .unwrap_or_else(|error| error.exit())
-        .command {}
+    match Cli::try_parse().unwrap_or_else(|error| error.exit()).command {
+        Command::Plan(args) => plan::run(args),
+    }
 }

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use core::mem::{self, MaybeUninit};
+use core::ops::{Index, IndexMut, Range};
 use core::slice;
 
 /// What is left of the caller's block.
@@ -109,6 +110,48 @@ impl<T> Slab<'_, T> {
         let index = self.confine(index);
         // SAFETY: as in `at`.
         unsafe { self.slots.get_unchecked_mut(index).assume_init_mut() }
+    }
+}
+
+/// Views for callers that use a slab as a plain array or as a matrix.
+impl<T: Copy> Slab<'_, T> {
+    /// Replaces the contents with `len` copies of `value`, or as many as fit.
+    pub fn refill(&mut self, len: u32, value: T) {
+        self.len = self.slots.len().min(len as usize);
+        self.slots.iter_mut().take(self.len).for_each(|slot| _ = slot.write(value));
+    }
+
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        // SAFETY: the first `len` slots are initialised.
+        unsafe { slice::from_raw_parts_mut(self.slots.as_mut_ptr().cast(), self.len) }
+    }
+
+    /// One row of `width` values. Empty if it is out of range.
+    pub fn row(&self, row: u32, width: u32) -> &[T] {
+        self.as_slice().get(row_range(row, width)).unwrap_or_default()
+    }
+
+    pub fn row_mut(&mut self, row: u32, width: u32) -> &mut [T] {
+        self.as_mut_slice().get_mut(row_range(row, width)).unwrap_or_default()
+    }
+}
+
+fn row_range(row: u32, width: u32) -> Range<usize> {
+    let start = (row as usize).saturating_mul(width as usize);
+    start..start.saturating_add(width as usize)
+}
+
+impl<T> Index<u32> for Slab<'_, T> {
+    type Output = T;
+
+    fn index(&self, index: u32) -> &T {
+        self.at(index as usize)
+    }
+}
+
+impl<T> IndexMut<u32> for Slab<'_, T> {
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        self.at_mut(index as usize)
     }
 }
 

@@ -1,0 +1,228 @@
+//! A table of tasks by nodes, as a spreadsheet saves it.
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::builder::BoolishValueParser;
+use csv::StringRecord;
+
+use super::number::{Decimal, looks_like_time};
+use super::problem::{Problem, check_size, numbered};
+
+/// In order of precedence: a comma or a space may also be part of a number or a name.
+const SEPARATORS: [u8; 5] = *b"\t;|, ";
+/// Words that, in the top left cell, say that both the first row and the first column are names.
+const CORNER_WORDS: [&str; 6] = ["task", "tasks", "job", "jobs", "name", "id"];
+const SUMMARY_WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
+
+/// What cannot always be told from the file.
+#[derive(Clone, Copy, clap::Args)]
+#[command(next_help_heading = "Where a CSV is ambiguous")]
+pub struct Layout {
+    /// Whether the first row names the nodes.
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    node_names: Option<bool>,
+    /// Whether the first column names the tasks.
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    task_names: Option<bool>,
+    /// The mark before a fraction.
+    #[arg(long, value_enum)]
+    decimal: Option<Decimal>,
+}
+
+struct Row {
+    line: usize,
+    record: StringRecord,
+    /// Empty columns to the left of the table.
+    margin: usize,
+}
+
+impl Row {
+    /// Without the empty cells that pad a row to the width of the sheet.
+    fn cells(&self) -> impl Iterator<Item = &str> {
+        let padding = self.record.iter().rev().take_while(|cell| cell.is_empty()).count();
+        self.record.iter().take(self.record.len() - padding).skip(self.margin)
+    }
+
+    fn first(&self) -> &str {
+        self.cells().next().unwrap_or_default()
+    }
+}
+
+pub fn parse(text: &str, layout: Layout) -> Result<Problem> {
+    let separator = separator(text);
+    let mut rows = rows(text, separator).collect::<Result<Vec<_>>>()?;
+    drop_surroundings(&mut rows);
+    let top = rows.first().context("it has no times")?;
+    let has_node_names = layout.node_names.map_or_else(|| names_nodes(top), Ok)?;
+    let (header, body) = rows.split_at(has_node_names.into());
+    let header = header.first();
+    let has_task_names = layout.task_names.map_or_else(|| names_tasks(header, body), Ok)?;
+    let skip = usize::from(has_task_names);
+
+    let nodes = top.cells().skip(skip).count();
+    check_size(body.len(), nodes)?;
+    for row in body {
+        let found = row.cells().skip(skip).count();
+        ensure!(
+            found == nodes,
+            "line {}: {found} times, but line {} has {nodes} nodes",
+            row.line,
+            top.line
+        );
+    }
+    let times = times(body, skip, layout.decimal, separator)?;
+    for (row, times) in body.iter().zip(times.chunks(nodes)) {
+        ensure!(
+            times.iter().any(|time| time.is_finite()),
+            "line {}: the task is barred from every node",
+            row.line
+        );
+    }
+    let task_names = match has_task_names {
+        true => body.iter().map(|row| name(row, row.first())).collect::<Result<_>>()?,
+        false => numbered(body.len()),
+    };
+    let node_names = match header {
+        Some(row) => row.cells().skip(skip).map(|cell| name(row, cell)).collect::<Result<_>>()?,
+        None => numbered(nodes),
+    };
+    Ok(Problem::new(task_names, node_names, times))
+}
+
+/// The rows that hold anything, without `#` comments and Excel's `sep=` line.
+fn rows(text: &str, separator: u8) -> impl Iterator<Item = Result<Row>> {
+    let mut format = csv::ReaderBuilder::new();
+    format.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+    let records = format.from_reader(text.as_bytes()).into_records().map(move |record| {
+        let mut record = record?;
+        // The reader's position is that of the blank lines before a record.
+        let (line, byte) =
+            record.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
+        let blank = text.bytes().skip(byte).take_while(|&byte| byte == b'\n').count();
+        if separator == b' ' {
+            record = record.iter().filter(|cell| !cell.is_empty()).collect();
+        }
+        Ok(Row { line: line + blank, record, margin: 0 })
+    });
+    records.filter(|row| {
+        !row.as_ref().is_ok_and(|row| {
+            let is_comment =
+                row.first().starts_with('#') && !row.cells().last().is_some_and(looks_like_time);
+            row.cells().next().is_none() || row.first().starts_with("sep=") || is_comment
+        })
+    })
+}
+
+/// The first separator that leaves a time after the first cell of most rows.
+fn separator(text: &str) -> u8 {
+    const SAMPLE: usize = 50;
+    let score = |separator: u8| {
+        let sample = rows(text, separator).take(SAMPLE).flatten();
+        sample.filter(|row| row.cells().skip(1).any(looks_like_time)).count()
+    };
+    let scores = SEPARATORS.map(|separator| (separator, score(separator)));
+    let best = scores.iter().map(|&(_, score)| score).max().unwrap_or(0);
+    scores.iter().find(|&&(_, score)| 2 * score > best).map_or(b',', |&(separator, _)| separator)
+}
+
+/// Drops titles above the table, and empty columns to its left.
+fn drop_surroundings(rows: &mut Vec<Row>) {
+    let filled = |row: &Row| row.cells().filter(|cell| !cell.is_empty()).count();
+    let has_time = |row: &Row| row.cells().any(looks_like_time);
+    let Some(first_times) = rows.iter().position(has_time) else { return };
+    // Of the lines of text above the first times, only the last can be the header.
+    let is_header = |&above: &usize| {
+        filled(&rows[above]) > 1 || rows[above].cells().count() == rows[first_times].cells().count()
+    };
+    let header = first_times.checked_sub(1).filter(is_header);
+    rows.drain(..header.unwrap_or(first_times));
+    let indent = |row: &Row| row.cells().take_while(|cell| cell.is_empty()).count();
+    let margin = rows.iter().map(indent).min().unwrap_or(0);
+    rows.iter_mut().for_each(|row| row.margin = margin);
+}
+
+fn is_corner(cell: &str) -> bool {
+    let first_word = cell.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let is_numbered = cell.contains(|c: char| c.is_ascii_digit());
+    cell.is_empty()
+        || !is_numbered && CORNER_WORDS.iter().any(|word| first_word.eq_ignore_ascii_case(word))
+}
+
+/// Whether the cells count up from 0 or 1, for long enough to be no accident.
+fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    let numbers: Option<Vec<usize>> = cells.map(|cell| cell.parse().ok()).collect();
+    let Some(numbers @ ([0, _, ..] | [1, _, _, _, ..])) = numbers.as_deref() else { return false };
+    numbers.windows(2).all(|pair| pair[1].checked_sub(pair[0]) == Some(1))
+}
+
+fn names_nodes(top: &Row) -> Result<bool> {
+    if top.first().is_empty() || !top.cells().any(looks_like_time) {
+        return Ok(true);
+    }
+    let is_named = !looks_like_time(top.first());
+    if is_named && CORNER_WORDS.iter().any(|word| top.first().eq_ignore_ascii_case(word)) {
+        return Ok(true);
+    }
+    ensure!(
+        !counts_up(top.cells().skip(is_named.into())),
+        "line {}: these may be times or the numbers of nodes: say which with --node-names yes|no",
+        top.line
+    );
+    Ok(false)
+}
+
+fn names_tasks(header: Option<&Row>, body: &[Row]) -> Result<bool> {
+    let firsts = || body.iter().map(Row::first);
+    if header.is_some_and(|header| is_corner(header.first())) || !firsts().any(looks_like_time) {
+        return Ok(true);
+    }
+    ensure!(
+        !counts_up(firsts()),
+        "the first column may be times or the numbers of tasks: say which with --task-names yes|no"
+    );
+    Ok(false)
+}
+
+fn name(row: &Row, cell: &str) -> Result<String> {
+    if SUMMARY_WORDS.iter().any(|word| cell.trim_end_matches(':').eq_ignore_ascii_case(word)) {
+        bail!("line {}: {cell:?} looks like a summary, not a task or a node: remove it", row.line);
+    }
+    Ok(cell.to_owned())
+}
+
+/// Reads with the one decimal mark that fits every cell.
+fn times(body: &[Row], skip: usize, decimal: Option<Decimal>, separator: u8) -> Result<Vec<f64>> {
+    let cells = || {
+        body.iter().flat_map(|row| {
+            (1 + row.margin..)
+                .zip(row.cells())
+                .skip(skip)
+                .map(|(column, cell)| (row.line, column, cell))
+        })
+    };
+    let read = |decimal: Decimal| -> Result<Vec<f64>, (usize, anyhow::Error)> {
+        let times = cells().enumerate().map(|(index, (line, column, cell))| {
+            decimal
+                .time(cell)
+                .map_err(|error| (index, anyhow!("line {line}, column {column}: {error}")))
+        });
+        times.collect()
+    };
+    // Semicolons are what spreadsheets use where the comma is the decimal mark.
+    let may_be_comma = separator == b';' || cells().any(|(.., cell)| cell.contains(','));
+    if decimal.is_some() || !may_be_comma {
+        return read(decimal.unwrap_or(Decimal::Point)).map_err(|(_, error)| error);
+    }
+    match (read(Decimal::Point), read(Decimal::Comma)) {
+        (Ok(point), Ok(comma)) => match cells()
+            .zip(point.iter().zip(&comma))
+            .find(|(_, (a, b))| a != b)
+        {
+            Some(((line, _, cell), (a, b))) => {
+                bail!("line {line}: {cell} may be {a} or {b}: say which with --decimal point|comma")
+            }
+            None => Ok(point),
+        },
+        (Ok(times), Err(_)) | (Err(_), Ok(times)) => Ok(times),
+        (Err(point), Err(comma)) => Err(if comma.0 > point.0 { comma.1 } else { point.1 }),
+    }
+}
