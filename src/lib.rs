@@ -67,6 +67,7 @@ mod priority;
 mod queues;
 mod resources;
 mod settings;
+mod speeds;
 mod storage;
 pub mod swarm;
 mod time;

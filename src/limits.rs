@@ -69,6 +69,9 @@ pub struct Limits {
     pub blacklist: u32,
     /// Recurring jobs whose task times are remembered. New ones displace old ones.
     pub history: u32,
+    /// The largest cluster, in slots, on which the fish swarm plans the last waves of jobs: up to
+    /// [`Limits::MAX_PLANNED_SLOTS`]. Zero saves the planner's memory.
+    pub planned_slots: u32,
 }
 
 impl Default for Limits {
@@ -85,6 +88,7 @@ impl Default for Limits {
             replicas: 1024,
             blacklist: 16,
             history: 16,
+            planned_slots: Self::MAX_PLANNED_SLOTS,
         }
     }
 }
@@ -92,6 +96,9 @@ impl Default for Limits {
 impl Limits {
     /// The highest value of any limit.
     pub const MAX: u32 = 1 << 30;
+
+    /// The highest useful value of `planned_slots`. On larger clusters a plan gains nothing.
+    pub const MAX_PLANNED_SLOTS: u32 = 64;
 
     /// The field that `table` names.
     pub const fn field(&mut self, table: Capacity) -> &mut u32 {
@@ -111,11 +118,13 @@ impl Limits {
     /// Whether no limit is above that in `other`.
     pub(crate) fn within(mut self, mut other: Self) -> bool {
         self.history <= other.history
+            && self.planned_slots <= other.planned_slots
             && Capacity::ALL.iter().all(|&table| *self.field(table) <= *other.field(table))
     }
 
     pub(crate) fn is_valid(mut self) -> bool {
         self.queues > 0
+            && self.planned_slots <= Self::MAX_PLANNED_SLOTS
             && self.history <= Self::MAX
             && Capacity::ALL.iter().all(|&table| *self.field(table) <= Self::MAX)
     }

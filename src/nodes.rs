@@ -3,6 +3,7 @@
 use crate::demand::{Request, Site};
 use crate::locality::Marker;
 use crate::resources::Wide;
+use crate::speeds::{Lead, Slowness, Speeds, Typical};
 use crate::storage::{Arena, Ix, Links, List, Table, listed};
 use crate::{Capacity, Error, Limits, MAX_RESOURCE_TYPES, NodeId, Place, Resources, Result};
 
@@ -28,6 +29,7 @@ pub(crate) struct Address {
 pub(crate) struct Node {
     pub address: Address,
     capacity: Resources,
+    slowness: Slowness,
     pub marker: Marker,
     pub reservation: Option<Ix<Request>>,
     reserved_links: Links<Node>,
@@ -36,6 +38,10 @@ pub(crate) struct Node {
 listed!(ReservedByJob, Node, reserved_links);
 
 impl Node {
+    pub fn slowness(&self) -> Slowness {
+        self.slowness
+    }
+
     pub fn capacity(&self) -> &Resources {
         &self.capacity
     }
@@ -48,6 +54,7 @@ pub(crate) struct Cluster<'m> {
     total: Resources,
     /// No node has ever had more of any type.
     largest: Resources,
+    speeds: Speeds,
 }
 
 impl<'m> Cluster<'m> {
@@ -61,12 +68,14 @@ impl<'m> Cluster<'m> {
             exact_total: Default::default(),
             total: Resources::ZERO,
             largest: Resources::ZERO,
+            speeds: Speeds::default(),
         })
     }
 
     pub fn copy_from(&mut self, source: &Cluster<'_>) -> Option<()> {
         (self.exact_total, self.total, self.largest) =
             (source.exact_total, source.total, source.largest);
+        self.speeds = source.speeds;
         self.nodes.copy_from(&source.nodes)
     }
 
@@ -78,6 +87,25 @@ impl<'m> Cluster<'m> {
     pub fn could_hold(&self, size: &Resources) -> bool {
         size.fits_in(&self.largest)
             && self.nodes.iter().any(|(_, node)| size.fits_in(&node.capacity))
+    }
+
+    pub fn speeds(&self) -> &Speeds {
+        &self.speeds
+    }
+
+    pub fn lead_over(&self, node: Ix<Node>) -> Option<Lead> {
+        self.speeds.lead_over(self.nodes[node].slowness, self.total.memory())
+    }
+
+    pub fn learn_speed(
+        &mut self,
+        node: Ix<Node>,
+        request: &mut Typical,
+        took_ms: u64,
+        was_away: bool,
+    ) {
+        let node = &mut self.nodes[node];
+        self.speeds.learn(&mut node.slowness, node.capacity.memory(), request, took_ms, was_away);
     }
 
     pub fn resolve(&self, node: NodeId) -> Result<Ix<Node>> {
@@ -104,6 +132,7 @@ impl<'m> Cluster<'m> {
         {
             sum.replace(old, new);
         }
+        self.speeds.resize(self.nodes[node].slowness, old.memory(), capacity.memory());
         self.largest = self.largest.zip(capacity, u64::max);
         self.total = Resources(self.exact_total.map(|sum| sum.capped(u64::MAX)));
     }

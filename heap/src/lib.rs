@@ -29,7 +29,7 @@ self_cell!(
 pub struct HeapKernel(Owned);
 
 impl HeapKernel {
-    /// An empty kernel that starts with these limits. Only `history` never grows.
+    /// An empty kernel that starts with these limits. Only `history` and `planned_slots` never grow.
     ///
     /// # Errors
     /// Those of [`Kernel::new`]; [`Error::BlockTooSmall`] if the allocator has no such block.

@@ -6,6 +6,7 @@ use crate::Resources;
 use crate::estimates::Mean;
 use crate::jobs::Job;
 use crate::policy::{DelayState, Pace, Parked};
+use crate::speeds::Typical;
 use crate::storage::{Ix, Links, List, listed};
 
 /// What a request's tasks are for. It decides what their run times say about the job and the node.
@@ -20,6 +21,13 @@ pub enum Role {
     Reduce,
     /// A worker process that runs many pieces of work.
     Executor,
+}
+
+impl Role {
+    /// Whether a task's time is that of one piece of work, and so depends on its node's speed.
+    pub(crate) fn is_one_task(self) -> bool {
+        matches!(self, Self::Task | Self::Reduce)
+    }
 }
 
 /// What a request is, apart from how many tasks it wants and where.
@@ -102,6 +110,7 @@ pub(crate) struct Request {
     finished: Mean,
     /// The burst of its job that `finished` is from.
     burst: u16,
+    pub typical: Typical,
     pub pace: Pace,
     pub delay: DelayState,
     pub parked: Option<Parked>,

@@ -3,7 +3,7 @@
 use crate::demand::{AllOfJob, Bans, Request, WaitingInJob};
 use crate::estimates::{Ages, Mean};
 use crate::nodes::{Node, ReservedByJob};
-use crate::policy::{Patience, Polls};
+use crate::policy::{Choosiness, Patience, Polls};
 use crate::queues::Queue;
 use crate::resources::Wide;
 use crate::storage::{Ix, Links, List, Table, listed};
@@ -80,6 +80,7 @@ pub(crate) struct Job {
     /// The task time to assume until one has finished.
     pub prior_ms: u64,
     pub patience: Patience,
+    pub choosiness: Choosiness,
     pub polls: Polls,
     /// Rises whenever the caller changes the job, which ends the wait of its parked requests.
     pub changes: u32,
@@ -149,9 +150,13 @@ impl Load {
         self.master_memory -= if request.role == Role::Master { request.size.memory() } else { 0 };
     }
 
+    pub fn waiting_memory(&self) -> u64 {
+        self.waiting_memory.capped(u64::MAX)
+    }
+
     /// Memory used and wanted.
     pub fn demand(&self) -> u64 {
-        self.waiting_memory.capped(u64::MAX).saturating_add(self.usage.memory())
+        self.waiting_memory().saturating_add(self.usage.memory())
     }
 
     /// The same, but for a master that already runs.

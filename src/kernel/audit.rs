@@ -38,7 +38,7 @@ impl Kernel<'_> {
     /// How much of each limit is in use. With no node, job or added queue, all is zero but the root.
     #[must_use]
     pub fn in_use(&self) -> Limits {
-        let mut used = Limits { history: 0, ..self.limits };
+        let mut used = Limits { history: 0, planned_slots: 0, ..self.limits };
         for table in Capacity::ALL {
             *used.field(table) = match table {
                 Capacity::Nodes => self.cluster.nodes.len(),

@@ -29,6 +29,8 @@ pub enum Obstacle {
     EarlyReduces { tasks_left: u64 },
     /// It has let nodes without its data go by for this long.
     AwaitingLocalSlot { waited_ms: u64 },
+    /// It has let slow nodes go by for this long, as its last tasks will end sooner elsewhere.
+    AwaitingFastNode { waited_ms: u64 },
     /// Of the `waiting` jobs in its leaf, this many are `ahead` of it.
     Behind { ahead: u32, waiting: u32, factors: Factors },
     /// It is first in its leaf. No node has had room for this `size` on the leaf's turn; the
@@ -120,7 +122,9 @@ impl Kernel<'_> {
         {
             return Some(Obstacle::AwaitingLocalSlot { waited_ms });
         }
-        None
+        job.choosiness
+            .holding_out_ms(now, &self.state.settings)
+            .map(|waited_ms| Obstacle::AwaitingFastNode { waited_ms })
     }
 
     fn competition(&self, index: Ix<Job>, request: &Request) -> Obstacle {

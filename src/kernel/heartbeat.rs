@@ -76,6 +76,7 @@ impl Kernel<'_> {
             cluster: &self.cluster,
             queues: &self.queues,
             settings: &self.state.settings,
+            planner: self.planner.as_mut(),
             leaf,
             epoch: self.state.epoch,
             now: self.state.clock.now(),
@@ -124,6 +125,7 @@ impl Kernel<'_> {
         offer.grant(&request.config.size, request.config.role == Role::Master, leaf.batch);
         request.pace.grant(&job.polls, offer.serial);
         request.delay.on_grant(locality);
+        job.choosiness.on_grant();
         if let Reach::Local(entry) = reach {
             self.demand.entries[entry]
                 .granted

@@ -20,9 +20,10 @@ use crate::estimates::History;
 use crate::jobs::{Job, Jobs, Ranker, Standing};
 use crate::locality::Epoch;
 use crate::nodes::Cluster;
-use crate::policy::{self, Offer};
+use crate::policy::{self, Offer, planner_limits};
 use crate::queues::{Queue, Queues, Scale};
 use crate::storage::{Arena, Ix, total_bytes};
+use crate::swarm::Planner;
 use crate::time::Clock;
 use crate::{Error, Limits, Result, Settings, Sharing};
 
@@ -36,6 +37,7 @@ pub struct Kernel<'m> {
     jobs: Jobs<'m>,
     demand: Demand<'m>,
     history: History<'m>,
+    planner: Option<Planner<'m>>,
     limits: Limits,
     state: State,
 }
@@ -63,6 +65,11 @@ impl Limits {
             Jobs::bytes(self),
             Demand::bytes(self),
             History::bytes(self.history),
+            if self.planned_slots > 0 {
+                Planner::bytes(planner_limits(self.planned_slots))
+            } else {
+                0
+            },
         ])
     }
 }
@@ -86,6 +93,11 @@ impl<'m> Kernel<'m> {
             jobs: Jobs::new(arena, &limits)?,
             demand: Demand::new(arena, &limits)?,
             history: History::new(arena, limits.history)?,
+            planner: if limits.planned_slots > 0 {
+                Some(Planner::carve(arena, planner_limits(limits.planned_slots))?)
+            } else {
+                None
+            },
             limits,
             state: State::default(),
         })

@@ -107,6 +107,12 @@ impl Kernel<'_> {
         Ok(self.cluster.nodes[self.cluster.resolve(node)?].marker.id(self.state.epoch))
     }
 
+    /// How fast a node has been found to be, against an average one; `None` before it is known.
+    pub fn node_speed(&self, node: NodeId) -> Result<Option<f32>> {
+        let slowness = self.cluster.nodes[self.cluster.resolve(node)?].slowness();
+        Ok(slowness.is_known().then(|| 1.0 / slowness.factor()))
+    }
+
     /// Where a job stands, or would stand if it wanted something. Ranks compare within one leaf.
     pub fn rank(&self, job: JobId, now: Instant) -> Result<Rank> {
         let job = &self.jobs[self.jobs.resolve(job)?];

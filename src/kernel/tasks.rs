@@ -6,7 +6,9 @@ use crate::error::ensure;
 use crate::policy::Parked;
 use crate::queues::Queues;
 use crate::storage::Ix;
-use crate::{Error, Instant, NodeId, Outcome, Refusal, RequestId, Resources, Result, Role, TaskId};
+use crate::{
+    Error, Instant, Locality, NodeId, Outcome, Refusal, RequestId, Resources, Result, Role, TaskId,
+};
 
 impl Kernel<'_> {
     /// Adds a waiting task whose data is on the given nodes. Among the tasks of one request that
@@ -77,7 +79,7 @@ impl Kernel<'_> {
         ensure(run.is_some() || outcome == Outcome::Cancelled, Error::WrongTaskState)?;
         self.state.clock.advance(now);
         if let Some(run) = run {
-            if outcome == Outcome::Finished {
+            if outcome == Outcome::Finished && run.is_timed {
                 self.learn_from(request, &run);
             }
             self.stop(task, &run);
@@ -95,10 +97,15 @@ impl Kernel<'_> {
         let request = &mut self.demand.requests[request];
         let (job, took_ms) =
             (&mut self.jobs[request.job], self.state.clock.now().since(run.started));
-        if run.is_timed {
-            request.add_task_time(job.bursts, took_ms);
-            job.finished.add(took_ms);
-            self.queues.table[job.leaf].task_times.add(took_ms);
+        request.add_task_time(job.bursts, took_ms);
+        job.finished.add(took_ms);
+        self.queues.table[job.leaf].task_times.add(took_ms);
+        // Of a task that the kernel did not grant, it is not known where the data was.
+        if let (Ok(node), Some(taken), true) =
+            (self.cluster.resolve(run.node), run.taken, request.config.role.is_one_task())
+        {
+            let was_away = matches!(taken.locality, Locality::Rack | Locality::Remote);
+            self.cluster.learn_speed(node, &mut request.typical, took_ms, was_away);
         }
     }
 

@@ -37,10 +37,12 @@ impl Turn<'_, '_> {
 
     /// `None` lets the job's next request have a say.
     pub(super) fn stance_by_rules(&mut self, job: Ix<Job>, candidate: Candidate) -> Option<Stance> {
+        let keeps_off = self.keeps_off_slow_node(job, candidate.request);
         let (job, request) = (&self.jobs[job], &self.demand.requests[candidate.request]);
         let (stance, held_back) = match candidate.reach {
             _ if self.is_surplus(job, request) => (None, true),
             _ if self.would_idle(job, request) => (Some(Stance::Spare(candidate)), false),
+            _ if keeps_off => (Some(Stance::Decline), true),
             Reach::Unplaced if self.has_had_its_spread(request) => (Some(Stance::Decline), true),
             Reach::Local(_) if self.is_likely_stale(job, request, candidate) => {
                 (Some(Stance::Decline), true)

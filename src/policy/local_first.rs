@@ -38,6 +38,7 @@ struct Passed {
 
 impl Turn<'_, '_> {
     pub(super) fn pick_local_first(&mut self) -> Option<Pick> {
+        self.spare_urgent_jobs();
         let mut passed = Passed::default();
         if let Some(pick) = self.pick_for_oldest().or_else(|| self.search(&mut passed)) {
             return Some(pick);

@@ -2,17 +2,21 @@
 
 mod hsmrpl;
 mod in_order;
+mod last_waves;
 mod local_first;
 mod offer;
 mod pace;
 mod rules;
+mod slow_nodes;
 mod turn;
 
 pub(crate) use hsmrpl::Patience;
 pub(crate) use in_order::DelayState;
+pub(crate) use last_waves::planner_limits;
 pub(crate) use offer::Offer;
 pub(crate) use pace::{Pace, Polls, Window};
 pub use rules::{Rule, Rules};
+pub(crate) use slow_nodes::Choosiness;
 pub(crate) use turn::{Candidate, Parked, Pick, Turn};
 
 use crate::demand::Request;

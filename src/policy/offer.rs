@@ -1,5 +1,6 @@
 //! One node's free resources, on offer for one heartbeat.
 
+use crate::demand::Request;
 use crate::locality::Marker;
 use crate::nodes::{Address, Node};
 use crate::storage::Ix;
@@ -21,6 +22,8 @@ pub(crate) struct Offer {
     pub missed: bool,
     /// Some request was held back for a reason that time will remove.
     pub held_back: bool,
+    /// How many tasks of a request the plan for this heartbeat gives the node.
+    pub quota: Option<(Ix<Request>, u32)>,
     pub ended: Option<WaitReason>,
 }
 
@@ -37,6 +40,7 @@ impl Offer {
             masters: 0,
             missed: false,
             held_back: false,
+            quota: None,
             ended: None,
         }
     }

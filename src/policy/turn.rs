@@ -7,6 +7,7 @@ use crate::locality::Epoch;
 use crate::nodes::Cluster;
 use crate::queues::{Queue, Queues, Room};
 use crate::storage::{Ix, List};
+use crate::swarm::Planner;
 use crate::{Instant, Locality, Policy, Resources, Role, Settings};
 
 /// A request that the node could take, now or once it has room.
@@ -89,6 +90,7 @@ pub(crate) struct Turn<'a, 'm> {
     pub cluster: &'a Cluster<'m>,
     pub queues: &'a Queues<'m>,
     pub settings: &'a Settings,
+    pub planner: Option<&'a mut Planner<'m>>,
     pub leaf: Ix<Queue>,
     pub epoch: Epoch,
     pub now: Instant,

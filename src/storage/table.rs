@@ -88,6 +88,11 @@ impl<'m, T: Copy + Default> Table<'m, T> {
         (self.slots.len() - self.vacant.len()) as u32
     }
 
+    /// The most records that it has ever held, which is what a scan reads.
+    pub fn span(&self) -> usize {
+        self.slots.len()
+    }
+
     /// How many more records fit.
     pub fn room(&self) -> u32 {
         self.capacity.saturating_sub(self.len())

@@ -10,3 +10,4 @@ mod model;
 mod queues;
 mod reservations;
 mod scene;
+mod unequal_nodes;

@@ -30,6 +30,7 @@ pub const ROOMY: Limits = Limits {
     replicas: 8192,
     blacklist: 64,
     history: 64,
+    planned_slots: 64,
 };
 
 pub struct Scene {
@@ -205,6 +206,14 @@ impl Scene {
 
     pub fn finish(&mut self, name: char, tasks: usize) {
         self.end(name, tasks, Outcome::Finished);
+    }
+
+    /// Finishes the oldest task on a node, if it has one.
+    pub fn finish_on(&mut self, node: usize) {
+        if let Some(oldest) = self.running.iter().position(|&(_, on, _)| on == node) {
+            let task = self.take_running(oldest);
+            self.kernel.on_task_ended(task, Outcome::Finished, self.now).unwrap();
+        }
     }
 
     pub fn refuse_last(&mut self, why: Refusal) {

@@ -40,6 +40,7 @@ impl History {
             replicas: 0,
             blacklist: 0,
             history: 0,
+            planned_slots: 0,
         };
         let mut history = Self {
             kernel: kernel(tiny),
