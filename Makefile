@@ -1,19 +1,31 @@
 MVN := mvn -q -B -f java/pom.xml
 
-.PHONY: test-yarn hadoop-suites bench-cost
+.PHONY: native jar test-yarn hadoop-suites bench-cost
+
+# The native half of the Java binding, where Maven looks for it.
+PLATFORM := $(shell uname -sm | tr 'A-Z ' 'a-z-' | sed s/arm64/aarch64/)
+JNI_LIBRARY := libhsmrpl_jni.$(if $(filter darwin-%,$(PLATFORM)),dylib,so)
+native:
+	cargo build -q --release -p hsmrpl-jni
+	@mkdir -p target/native/$(PLATFORM) && cp -p target/release/$(JNI_LIBRARY) target/native/$(PLATFORM)/
+
+# The one jar that a ResourceManager needs.
+jar: native
+	$(MVN) -pl scheduler package -DskipTests
+	@mkdir -p dist && cp java/scheduler/target/hsmrpl-yarn.jar dist/
 
 # The scheduler in a real ResourceManager. TEST=Class#method picks one; OPTIONS go to Maven.
-test-yarn:
+test-yarn: native
 	$(MVN) -pl tests -am test $(if $(TEST),'-Dtest=$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false) $(OPTIONS)
 
 # Hadoop's own tests against the scheduler. They mostly sleep, so several run at once.
 JVMS ?= 4
-hadoop-suites:
+hadoop-suites: native
 	$(MVN) -pl scheduler,suites package -DskipTests
 	@$(MAKE) --no-print-directory -k -j$(JVMS) -f java/suites/suites.mk
 
 # CPU time per container, ours against Hadoop's schedulers. OPTIONS=--help lists the choices.
-bench-cost:
+bench-cost: native
 	@$(MVN) -pl bench -am package -DskipTests dependency:build-classpath -Dmdep.outputFile=target/class.path >&2
 	@java -cp "java/bench/target/classes:$$(cat java/bench/target/class.path)" hsmrpl.bench.cost.CostBenchmark $(OPTIONS)
 

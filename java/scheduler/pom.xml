@@ -34,5 +34,12 @@
 
   <build>
     <finalName>hsmrpl-yarn</finalName>
+    <resources>
+      <!-- `make native` puts the libraries there, in a folder for each platform. -->
+      <resource>
+        <directory>../../target/native</directory>
+        <targetPath>hsmrpl/native</targetPath>
+      </resource>
+    </resources>
   </build>
 </project>

@@ -1,0 +1,134 @@
+package hsmrpl;
+
+import hsmrpl.Journal.Op;
+
+/**
+ * A scheduling kernel in native memory, which grows by itself.
+ *
+ * <p>Each method first applies the {@link #journal}, at the time {@code now} in milliseconds. If
+ * the kernel refuses an entry, the method throws {@link KernelException}: the entries before it
+ * hold and the rest are dropped. Use after {@link #close} throws {@link IllegalStateException}.
+ * Callers must take turns to get sensible answers, but no misuse can corrupt memory.
+ */
+public final class Kernel implements AutoCloseable {
+  private static final int KEPT_WORDS = 1 << 19;
+
+  private final Journal journal = new Journal(KEPT_WORDS);
+  private final Decisions decisions = new Decisions();
+  private long[] reply = new long[256];
+  private long pointer;
+
+  private Kernel(long pointer) {
+    this.pointer = pointer;
+  }
+
+  /**
+   * A kernel with no nodes, and only the root queue.
+   *
+   * @throws NativeLibrary.LoadException if no library was loaded and the jar's own cannot be
+   */
+  public static Kernel open() {
+    NativeLibrary.load();
+    return new Kernel(Native.open());
+  }
+
+  /** The native memory of all open kernels, in bytes. */
+  public static long liveBytes() {
+    NativeLibrary.load();
+    return Native.liveBytes();
+  }
+
+  /** Where to write changes. */
+  public Journal journal() {
+    return journal;
+  }
+
+  /** Applies the journal, and nothing more. */
+  public void commit(long now) {
+    exchange(now);
+  }
+
+  /** Offers what is free on a node. Each decision counts as made unless it is refused. */
+  public Decisions onHeartbeat(int node, long[] free, long now) {
+    journal.op(Op.HEARTBEAT, node).amounts(free);
+    return selectTasks(now);
+  }
+
+  /** Goes on with the last offer, as is worth doing after a refusal. */
+  public Decisions selectTasks(long now) {
+    journal.op(Op.SELECT, 0);
+    int length = exchange(now);
+    decisions.reset(reply, length);
+    return decisions;
+  }
+
+  public JobStatus job(int job, long now) {
+    journal.op(Op.GET_JOB, job);
+    exchange(now);
+    return new JobStatus(reply);
+  }
+
+  /** How many tasks a request wants in all, as one of {@link Counts}. */
+  public long total(int job, int request, long now) {
+    journal.op(Op.GET_TOTAL, job, request);
+    exchange(now);
+    return reply[0];
+  }
+
+  /** How many tasks a request wants on a host or rack, as one of {@link Counts}. */
+  public long count(int job, int request, long place, long now) {
+    journal.op(Op.GET_COUNT, job, request).word(place);
+    exchange(now);
+    return reply[0];
+  }
+
+  /** Sorts jobs of one leaf by rank, best first, whether they wait or not. */
+  public void sortByRank(int[] jobs, long now) {
+    journal.op(Op.GET_RANKING, jobs.length);
+    for (int job : jobs) {
+      journal.word(job);
+    }
+    exchange(now);
+    for (int i = 0; i < jobs.length; i++) {
+      jobs[i] = (int) reply[i];
+    }
+  }
+
+  public Occupancy occupancy(long now) {
+    journal.op(Op.GET_OCCUPANCY, 0);
+    exchange(now);
+    return new Occupancy(reply);
+  }
+
+  /** Checks every invariant, which takes time, and throws if one is broken. */
+  public void audit(long now) {
+    journal.op(Op.AUDIT, 0);
+    exchange(now);
+  }
+
+  /** Frees the native memory. Closing twice does no harm. */
+  @Override
+  public synchronized void close() {
+    if (pointer != 0) {
+      Native.close(pointer);
+      pointer = 0;
+    }
+  }
+
+  private synchronized int exchange(long now) {
+    try {
+      if (pointer == 0) {
+        throw new IllegalStateException("the kernel is closed");
+      }
+      decisions.reset(reply, 0);
+      int length = Native.exchange(pointer, journal.words(), journal.length(), now, reply);
+      if (length > reply.length) {
+        reply = new long[2 * length];
+        Native.exchange(pointer, journal.words(), 0, now, reply);
+      }
+      return length;
+    } finally {
+      journal.clear();
+    }
+  }
+}

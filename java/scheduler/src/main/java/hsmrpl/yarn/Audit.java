@@ -1,0 +1,129 @@
+package hsmrpl.yarn;
+
+import hsmrpl.ClusterConfig;
+import hsmrpl.Counts;
+import hsmrpl.JobStatus;
+import hsmrpl.Occupancy;
+import hsmrpl.Places;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+
+/** Compares the kernel with Hadoop's state. Each method returns the differences, in words. */
+public final class Audit {
+  private final Mirror mirror;
+  private int nextJob;
+
+  public Audit(Mirror mirror) {
+    this.mirror = mirror;
+  }
+
+  /** Checks the usage and the totals of one job, a different one each time. This is quick. */
+  public List<String> sample() {
+    List<String> differences = new ArrayList<>();
+    nextJob = nextJob + 1 < mirror.jobs.bound() ? nextJob + 1 : 0;
+    JobMirror job = mirror.jobs.get(nextJob);
+    if (job != null) {
+      job.locked(() -> new JobCheck(job, differences).checkSums());
+    }
+    return differences;
+  }
+
+  /** Checks everything, given how many nodes and live attempts Hadoop has. This takes time. */
+  public List<String> all(int nodes, int attempts) {
+    List<String> differences = new ArrayList<>();
+    Occupancy held = mirror.occupancy();
+    if (held.nodes != nodes || held.jobs != attempts) {
+      differences.add(
+          "the kernel has "
+              + held
+              + "; Hadoop has "
+              + nodes
+              + " nodes and "
+              + attempts
+              + " attempts");
+    }
+    for (JobMirror job : mirror.jobs.all()) {
+      job.locked(() -> new JobCheck(job, differences).checkAll());
+    }
+    mirror.kernel.audit(mirror.now());
+    return differences;
+  }
+
+  /** The check of one job, under its app lock. */
+  private final class JobCheck {
+    private final JobMirror job;
+    private final List<String> differences;
+    private final long now = mirror.now();
+
+    JobCheck(JobMirror job, List<String> differences) {
+      this.job = job;
+      this.differences = differences;
+      job.flush(true);
+    }
+
+    void checkSums() {
+      long[] usage = new long[ClusterConfig.MAX_RESOURCE_TYPES];
+      for (RMContainer container : job.tasks.running()) {
+        if (mirror.nodeNumber(container.getNodeId()) != NodeMirror.UNKNOWN) {
+          long[] size =
+              Arrays.copyOf(
+                  Amounts.ofContainer(container.getContainer().getResource()), usage.length);
+          Arrays.setAll(usage, type -> usage[type] + size[type]);
+        }
+      }
+      JobStatus status = mirror.kernel.job(job.number, now);
+      expect("usage", Arrays.toString(status.usage), Arrays.toString(usage));
+      for (Ask ask : settledAsks()) {
+        long total = AskMirror.totalOf(job.asks.entriesOf(ask.key).get(ResourceRequest.ANY));
+        long inKernel = mirror.kernel.total(job.number, ask.number, now);
+        expect("the total of " + ask.key, Counts.tasks(inKernel), Counts.tasks(total));
+      }
+    }
+
+    void checkAll() {
+      checkSums();
+      expect("the queue", job.leaf().queue().getName(), job.attempt().getQueue().getName());
+      expect("runnable", mirror.kernel.job(job.number, now).runnable, job.app.isRunnableInHadoop());
+      if (!job.asks.isStale() && job.asks.window().showsAll()) {
+        for (SchedulerRequestKey key : job.attempt().getSchedulerKeys()) {
+          expect(
+              "knowing " + key,
+              job.asks.byKey(key) != null || key.getContainerToUpdate() != null,
+              true);
+        }
+      }
+      for (Ask ask : settledAsks()) {
+        Map<String, ResourceRequest> entries = job.asks.entriesOf(ask.key);
+        for (String place : mirror.liveNames()) {
+          long inKernel = mirror.kernel.count(job.number, ask.number, Places.of(place), now);
+          long inHadoop = job.asks.countOf(entries.get(place));
+          if (inKernel != inHadoop) {
+            expect(ask.key + " at " + place, Counts.describe(inKernel), Counts.describe(inHadoop));
+          }
+        }
+      }
+    }
+
+    /** Hadoop changes the requests of container updates without the app lock. */
+    private List<Ask> settledAsks() {
+      List<Ask> asks = job.asks.all();
+      asks.removeIf(ask -> job.asks.isStale() || ask.key.getContainerToUpdate() != null);
+      return asks;
+    }
+
+    private void expect(String what, Object inKernel, Object inHadoop) {
+      if (!Objects.equals(inKernel, inHadoop)) {
+        differences.add(
+            String.format(
+                "%s: %s is %s in the kernel and %s in Hadoop",
+                job.attempt().getApplicationAttemptId(), what, inKernel, inHadoop));
+      }
+    }
+  }
+}

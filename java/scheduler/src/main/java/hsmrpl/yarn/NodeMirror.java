@@ -1,0 +1,67 @@
+package hsmrpl.yarn;
+
+import hsmrpl.Journal;
+import hsmrpl.Places;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+
+/** The nodes that the kernel knows. */
+final class NodeMirror {
+  static final int UNKNOWN = -1;
+
+  private final Journal journal;
+  private final Numbered<Integer> taken = new Numbered<>();
+  private final Map<SchedulerNode, Integer> numbers = new IdentityHashMap<>();
+
+  /** How many nodes bear each name, as host or as rack. */
+  private final Map<String, Integer> bearers = new ConcurrentHashMap<>();
+
+  NodeMirror(Journal journal) {
+    this.journal = journal;
+  }
+
+  /** {@link #UNKNOWN} for a node that is null or was removed. */
+  int number(SchedulerNode node) {
+    Integer number = numbers.get(node);
+    return number == null ? UNKNOWN : number;
+  }
+
+  /** The names of all hosts and racks that have a node. Reading it needs no lock. */
+  Set<String> liveNames() {
+    return bearers.keySet();
+  }
+
+  /** Adds or resizes a node. {@code onNewName} hears of each name that no other node bears. */
+  void put(SchedulerNode node, Consumer<String> onNewName) {
+    if (!numbers.containsKey(node)) {
+      numbers.put(node, taken.add(number -> number));
+      for (String name : names(node)) {
+        if (bearers.merge(name, 1, Integer::sum) == 1) {
+          onNewName.accept(name);
+        }
+      }
+    }
+    String[] names = names(node);
+    long[] capacity = Amounts.of(node.getTotalResource());
+    journal.putNode(number(node), Places.of(names[0]), Places.of(names[1]), capacity);
+  }
+
+  void remove(SchedulerNode node) {
+    Integer number = numbers.remove(node);
+    if (number != null) {
+      taken.remove(number);
+      journal.removeNode(number);
+      for (String name : names(node)) {
+        bearers.compute(name, (unused, count) -> count == 1 ? null : count - 1);
+      }
+    }
+  }
+
+  private static String[] names(SchedulerNode node) {
+    return new String[] {String.valueOf(node.getNodeName()), String.valueOf(node.getRackName())};
+  }
+}

@@ -1,0 +1,186 @@
+package hsmrpl.yarn;
+
+import hsmrpl.Decisions;
+import hsmrpl.Decisions.Locality;
+import hsmrpl.Journal.Refusal;
+import hsmrpl.RequestConfig.Role;
+import java.util.Map;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSAppAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSSchedulerNode;
+import org.apache.hadoop.yarn.util.resource.Resources;
+
+/**
+ * Offers nodes to the kernel and carries out its decisions through Hadoop's own bookkeeping.
+ *
+ * <p>Masters change their requests while the kernel decides, and Hadoop's bookkeeping checks next
+ * to nothing. So each decision is checked again under the app lock, and refused if it has lapsed.
+ */
+public final class Offers {
+  /** A heartbeat calls the kernel again after a refusal, but only so often. */
+  private static final int MAX_CALLS = 8;
+
+  private final Mirror mirror;
+  private final Stats stats;
+  private final long[] free = new long[Amounts.types()];
+
+  public Offers(Mirror mirror, Stats stats) {
+    this.mirror = mirror;
+    this.stats = stats;
+  }
+
+  /** Whether the node is one that may be offered: not null, and not removed. */
+  public boolean knows(FSSchedulerNode node) {
+    return mirror.nodes.number(node) != NodeMirror.UNKNOWN;
+  }
+
+  /** Offers what is free on a node that is not reserved. */
+  public void offer(FSSchedulerNode node) {
+    int number = mirror.nodes.number(node);
+    long now = mirror.now();
+    mirror.flush();
+    Amounts.copy(node.getUnallocatedResource(), free);
+    Decisions decisions = mirror.kernel.onHeartbeat(number, free, now);
+    for (int calls = 1; !carryOutAll(decisions, node, now) && calls < MAX_CALLS; calls++) {
+      mirror.flush();
+      decisions = mirror.kernel.selectTasks(now);
+    }
+  }
+
+  /** Returns whether all held. */
+  private boolean carryOutAll(Decisions decisions, FSSchedulerNode node, long now) {
+    boolean allHeld = true;
+    while (decisions.next()) {
+      JobMirror job = mirror.jobs.get(decisions.job());
+      job.attempt().getWriteLock().lock();
+      try {
+        Refusal refusal = carryOut(decisions, job, node, now);
+        if (refusal != null) {
+          refuse(decisions, job, node, refusal);
+          allHeld = false;
+        }
+      } finally {
+        job.attempt().getWriteLock().unlock();
+      }
+    }
+    return allHeld;
+  }
+
+  /** Returns null if the decision was carried out. */
+  private Refusal carryOut(Decisions decision, JobMirror job, FSSchedulerNode node, long now) {
+    Ask ask = job.asks.byTag(decision.tag());
+    NodeType level = level(decision.locality());
+    ResourceRequest entry =
+        ask == null ? null : entryAt(level, job.asks.entriesOf(ask.key), ask, node);
+    if (entry == null || ask.role == Role.MASTER && !wantsMaster(job)) {
+      return Refusal.STALE;
+    }
+    Refusal refusal = checkLimits(job, ask, node);
+    if (refusal != null) {
+      return refusal;
+    }
+    Resource size = entry.getCapability();
+    boolean fits = Resources.fitsIn(size, node.getUnallocatedResource());
+    if (fits == decision.isReservation()) {
+      return fits ? Refusal.STALE : Refusal.NO_ROOM;
+    }
+    execute(job, node, size.equals(ask.size) ? ask.one : new PendingAsk(size, 1), level, ask);
+    if (!fits) {
+      return noteReservation(node);
+    }
+    job.granted(ask, decision.task(), job.execution.allocated, node, now);
+    job.execution.allocated = null;
+    stats.add(decision.locality());
+    return null;
+  }
+
+  private Refusal noteReservation(FSSchedulerNode node) {
+    if (node.getReservedContainer() == null) {
+      return Refusal.NOT_RESERVABLE;
+    }
+    stats.add(Stats.Event.RESERVATION);
+    return null;
+  }
+
+  private static void execute(
+      JobMirror job, FSSchedulerNode node, PendingAsk one, NodeType level, Ask ask) {
+    job.execution.isActive = true;
+    job.execution.mayReserve = job.leaf().ranksJobs();
+    try {
+      HadoopInternals.assignContainer(job.attempt(), node, one, level, ask.key);
+    } finally {
+      job.execution.isActive = false;
+      job.execution.mayReserve = false;
+    }
+  }
+
+  private static boolean wantsMaster(JobMirror job) {
+    return JobMirror.lacksMaster(job.attempt()) && !job.app.isAskingForMaster();
+  }
+
+  /** Hadoop's entry for a container at this level; null if the request no longer allows one. */
+  private static ResourceRequest entryAt(
+      NodeType level, Map<String, ResourceRequest> entries, Ask ask, FSSchedulerNode node) {
+    ResourceRequest total = entries.get(ResourceRequest.ANY);
+    if (!isWanted(total) || !total.getCapability().equals(ask.size)) {
+      return null;
+    }
+    ResourceRequest rack = entries.get(node.getRackName());
+    switch (level) {
+      case NODE_LOCAL:
+        ResourceRequest host = entries.get(node.getNodeName());
+        return isWanted(rack) && isWanted(host) ? host : null;
+      case RACK_LOCAL:
+        return isWanted(rack) && rack.getRelaxLocality() ? rack : null;
+      default:
+        return total.getRelaxLocality() && (rack == null || rack.getRelaxLocality()) ? total : null;
+    }
+  }
+
+  private static boolean isWanted(ResourceRequest entry) {
+    return entry != null && entry.getNumContainers() > 0;
+  }
+
+  private static Refusal checkLimits(JobMirror job, Ask ask, FSSchedulerNode node) {
+    FSAppAttempt app = job.attempt();
+    if (job.app.hasBlacklisted()
+        && (app.isPlaceBlacklisted(node.getNodeName())
+            || app.isPlaceBlacklisted(node.getRackName()))) {
+      return Refusal.BLACKLISTED;
+    }
+    if (!job.leaf().hasRoomFor(ask.size)) {
+      return Refusal.QUEUE_MAXIMUM;
+    }
+    boolean isBarred = ask.role == Role.MASTER && !app.getQueue().canRunAppAM(ask.size);
+    return isBarred ? Refusal.MASTER_SHARE : null;
+  }
+
+  /**
+   * Reading the app afresh unparks its requests. That is done only where it removes the cause, or
+   * the same refusal would use up every heartbeat.
+   */
+  private void refuse(Decisions decision, JobMirror job, FSSchedulerNode node, Refusal refusal) {
+    stats.add(refusal);
+    if (decision.isReservation()) {
+      mirror.journal().refuseReservation(mirror.nodes.number(node), refusal);
+    } else {
+      mirror.journal().refuse(decision.task(), refusal);
+    }
+    if (refusal == Refusal.BLACKLISTED) {
+      job.blacklist.invalidate();
+    }
+    if (refusal == Refusal.STALE || refusal == Refusal.BLACKLISTED) {
+      job.onUnknownAsks();
+    }
+  }
+
+  private static NodeType level(Locality locality) {
+    if (locality == Locality.NODE) {
+      return NodeType.NODE_LOCAL;
+    }
+    return locality == Locality.RACK ? NodeType.RACK_LOCAL : NodeType.OFF_SWITCH;
+  }
+}

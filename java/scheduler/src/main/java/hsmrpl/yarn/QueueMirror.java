@@ -1,0 +1,132 @@
+package hsmrpl.yarn;
+
+import hsmrpl.Journal;
+import hsmrpl.QueueConfig;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSQueue;
+import org.apache.hadoop.yarn.util.resource.Resources;
+
+/** One queue that the kernel knows: a leaf that has had an app, or an ancestor of one. */
+public final class QueueMirror {
+  private static final int KEPT_WORDS = 64;
+
+  final int number;
+  final QueueMirror parent;
+
+  /** By name, which is how FairScheduler breaks ties. */
+  final SortedMap<String, QueueMirror> children = new TreeMap<>();
+
+  final Set<JobMirror> jobs = new LinkedHashSet<>();
+
+  /** How many of its jobs a limit on running apps holds back. */
+  int heldBack;
+
+  private final FSQueue queue;
+  private final Resource demand = Resources.createResource(0, 0);
+  private QueueConfig config;
+  private Journal sentConfig = new Journal(KEPT_WORDS);
+  private Resource sentShare;
+  private volatile Resource equalShare;
+  private boolean jobsChanged;
+
+  QueueMirror(int number, FSQueue queue, QueueMirror parent) {
+    this.number = number;
+    this.queue = queue;
+    this.parent = parent;
+  }
+
+  public FSQueue queue() {
+    return queue;
+  }
+
+  public Collection<QueueMirror> children() {
+    return children.values();
+  }
+
+  public Collection<JobMirror> jobs() {
+    return jobs;
+  }
+
+  /** How many of its jobs the kernel takes for not runnable. */
+  public int heldBack() {
+    return heldBack;
+  }
+
+  /** Whether its jobs go by rank, not in one of FairScheduler's orders. */
+  public boolean ranksJobs() {
+    return config.policy.ranksJobs();
+  }
+
+  /** What its jobs used and wanted at the last update. The caller must not change it. */
+  public Resource demand() {
+    return demand;
+  }
+
+  /** The fair share of each runnable job; null where they differ. Needs no lock. */
+  public Resource equalShare() {
+    return equalShare;
+  }
+
+  /** Sets {@link #equalShare}. */
+  public void setEqualShare(Resource share) {
+    equalShare = share;
+  }
+
+  /** Whether a job came, went or changed since this was last asked. */
+  public boolean takeJobsChanged() {
+    boolean changed = jobsChanged;
+    jobsChanged = false;
+    return changed;
+  }
+
+  void replaceDemand(Resource old, Resource present) {
+    Resources.addTo(Resources.subtractFrom(demand, old), present);
+    jobsChanged = true;
+  }
+
+  /** Whether the queue and its ancestors, as Hadoop books them, can take one more of this size. */
+  boolean hasRoomFor(Resource size) {
+    ResourceInformation[] wanted = size.getResources();
+    for (QueueMirror level = this; level != null; level = level.parent) {
+      ResourceInformation[] used = level.queue.getResourceUsage().getResources();
+      long[] maximum = level.config.maximum;
+      for (int type = 0; type < maximum.length; type++) {
+        if (wanted[type].getValue() > maximum[type] - used[type].getValue()) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** Sends the settings if they changed, and returns whether they did. */
+  boolean sendConfig(QueueConfig present, Journal journal) {
+    Journal entry = new Journal(KEPT_WORDS);
+    entry.putQueue(number, parent == null ? number : parent.number, present);
+    if (entry.matches(sentConfig)) {
+      return false;
+    }
+    QueueConfig old = config;
+    journal.append(entry);
+    sentConfig = entry;
+    config = present;
+    if (old != null && (old.policy != present.policy || old.dominant != present.dominant)) {
+      jobs.forEach(JobMirror::reconsider);
+    }
+    return true;
+  }
+
+  /** Sends the fair share if it changed. */
+  void sendShare(Journal journal) {
+    if (!queue.getFairShare().equals(sentShare)) {
+      sentShare = Resources.clone(queue.getFairShare());
+      journal.setShare(number, Amounts.of(sentShare));
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package hsmrpl.yarn;
+
+import hsmrpl.Journal;
+import hsmrpl.QueueConfig;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.QueueManager;
+
+/**
+ * The queues that the kernel knows. Hadoop creates, replaces and deletes queues without the
+ * scheduler lock, so one is added here when an app arrives in it, and dropped once it is gone.
+ */
+public final class QueueTree {
+  private final Journal journal;
+  private final QueueManager manager;
+  private final Numbered<QueueMirror> numbered = new Numbered<>();
+  private final QueueMirror root;
+  private QueueRules rules;
+  private boolean isStale;
+
+  QueueTree(Journal journal, QueueManager manager, QueueRules rules) {
+    this.journal = journal;
+    this.manager = manager;
+    this.rules = rules;
+    root = add(manager.getRootQueue(), null);
+  }
+
+  public QueueMirror root() {
+    return root;
+  }
+
+  /** All the queues, in no order. */
+  public List<QueueMirror> all() {
+    return numbered.all();
+  }
+
+  /** Sends the queues' settings where they changed. Percentages change with the cluster. */
+  public void sendConfigs() {
+    isStale = false;
+    sendConfigs(root, 0);
+  }
+
+  /** Sends the fair shares that changed, and drops the queues that Hadoop has deleted. */
+  public void sendShares() {
+    sendShares(root);
+  }
+
+  QueueRules rules() {
+    return rules;
+  }
+
+  void setRules(QueueRules next) {
+    rules = next;
+    invalidate();
+  }
+
+  /** The settings will be read again before the next decision. */
+  void invalidate() {
+    isStale = true;
+  }
+
+  void sendIfStale() {
+    if (isStale) {
+      sendConfigs();
+    }
+  }
+
+  /** The mirror of a queue, which is added with its ancestors if need be. */
+  QueueMirror of(FSQueue queue) {
+    if (queue.getParent() == null) {
+      return root;
+    }
+    QueueMirror parent = of(queue.getParent());
+    QueueMirror known = parent.children.get(queue.getName());
+    if (known != null && known.queue() == queue) {
+      return known;
+    }
+    if (known != null) {
+      remove(known);
+    }
+    QueueMirror added = add(queue, parent);
+    parent.children.put(queue.getName(), added);
+    return added;
+  }
+
+  private QueueMirror add(FSQueue queue, QueueMirror parent) {
+    QueueMirror added = numbered.add(number -> new QueueMirror(number, queue, parent));
+    added.sendConfig(rules.queue(queue), journal);
+    added.sendShare(journal);
+    invalidate();
+    return added;
+  }
+
+  private void remove(QueueMirror queue) {
+    new ArrayList<>(queue.children()).forEach(this::remove);
+    queue.parent.children.remove(queue.queue().getName());
+    numbered.remove(queue.number);
+    journal.removeQueue(queue.number);
+  }
+
+  private void sendConfigs(QueueMirror queue, int order) {
+    QueueConfig config = rules.queue(queue.queue());
+    config.order = order;
+    queue.sendConfig(config, journal);
+    int next = 0;
+    for (QueueMirror child : queue.children()) {
+      sendConfigs(child, next++);
+    }
+  }
+
+  private void sendShares(QueueMirror queue) {
+    queue.sendShare(journal);
+    new ArrayList<>(queue.children()).forEach(this::sendShares);
+    boolean isEmpty = queue.jobs.isEmpty() && queue.children.isEmpty();
+    if (isEmpty && manager.getQueue(queue.queue().getName()) != queue.queue()) {
+      remove(queue);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package hsmrpl.yarn;
+
+import hsmrpl.Decisions.Locality;
+import hsmrpl.Journal.Refusal;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.IntStream;
+
+/** What a scheduler has done since it started, across rebuilds. Reading needs no lock. */
+public final class Stats {
+  /** Things that are counted. */
+  public enum Event {
+    /** The kernel reserved a node. */
+    RESERVATION,
+    /** The kernel was given up after an error or a broken invariant. */
+    FAULT,
+    /** A kernel was built again after a fault. */
+    REBUILD,
+    /** Hadoop's own code served a heartbeat. */
+    STOCK_HEARTBEAT
+  }
+
+  private final AtomicLongArray events = new AtomicLongArray(Event.values().length);
+  private final AtomicLongArray grants = new AtomicLongArray(Locality.values().length);
+  private final AtomicLongArray refusals = new AtomicLongArray(Refusal.values().length);
+
+  public long count(Event event) {
+    return events.get(event.ordinal());
+  }
+
+  /** Grants that the kernel decided and Hadoop carried out. */
+  public long grants() {
+    return sum(grants);
+  }
+
+  public long grants(Locality locality) {
+    return grants.get(locality.ordinal());
+  }
+
+  /** Decisions that no longer held when they were to be carried out. */
+  public long refusals() {
+    return sum(refusals);
+  }
+
+  public long refusals(Refusal reason) {
+    return refusals.get(reason.ordinal());
+  }
+
+  /** Counts one more. */
+  public void add(Event event) {
+    events.incrementAndGet(event.ordinal());
+  }
+
+  void add(Locality locality) {
+    grants.incrementAndGet(locality.ordinal());
+  }
+
+  void add(Refusal reason) {
+    refusals.incrementAndGet(reason.ordinal());
+  }
+
+  private static long sum(AtomicLongArray counts) {
+    return IntStream.range(0, counts.length()).mapToLong(counts::get).sum();
+  }
+}

@@ -1,0 +1,126 @@
+package org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair;
+
+import hsmrpl.yarn.JobMirror;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.util.resource.Resources;
+
+/**
+ * What one app may take by preemption, and what may be taken from it. {@link HsmrplPreemption} sets
+ * it under the scheduler's write lock, and Hadoop's preemption thread follows it under the read
+ * lock.
+ */
+final class HsmrplClaim {
+  /** The claim for which this thread is choosing containers. */
+  private static final ThreadLocal<HsmrplClaim> PRESSED = new ThreadLocal<>();
+
+  private final HsmrplApp app;
+
+  /** Its leaf's surplus; null unless the leaf ranks its apps. */
+  private volatile HsmrplSurplus surplus;
+
+  private volatile int rank;
+  private volatile boolean isFirstToYield;
+  private volatile Resource amount;
+  private volatile long fromOtherQueuesMb;
+
+  /** Whether the last search found nothing among the apps that are first to yield. */
+  private volatile boolean searchesWidely;
+
+  private volatile boolean foundAny;
+  private volatile boolean hasSpared;
+
+  HsmrplClaim(HsmrplApp app) {
+    this.app = app;
+  }
+
+  /** Leaves the app to Hadoop's own rules. */
+  void forget() {
+    surplus = null;
+    amount = null;
+  }
+
+  /** Records where the app stands in its leaf; 0 is best. */
+  void stand(HsmrplSurplus leafSurplus, int position, boolean firstToYield) {
+    surplus = leafSurplus;
+    rank = position;
+    isFirstToYield = firstToYield;
+  }
+
+  /** Sets how much memory to preempt for the app, and how much of that in other queues. */
+  void set(long totalMb, long otherQueuesMb) {
+    amount = totalMb == 0 ? Resources.none() : Resources.createResource(totalMb, 0);
+    fromOtherQueuesMb = otherQueuesMb;
+  }
+
+  long fromOtherQueuesMb() {
+    return fromOtherQueuesMb;
+  }
+
+  Resource amountOr(Resource byHadoop) {
+    Resource own = amount;
+    return own == null ? byHadoop : Resources.clone(own);
+  }
+
+  void begin() {
+    foundAny = false;
+    hasSpared = false;
+    PRESSED.set(this);
+  }
+
+  /** Returns false if the app should have another, wider search at once. */
+  boolean end() {
+    PRESSED.remove();
+    searchesWidely = app.job() != null && !foundAny && !searchesWidely && hasSpared;
+    return !searchesWidely;
+  }
+
+  /** One of the app's containers has been marked for preemption. */
+  void lose(RMContainer container) {
+    HsmrplSurplus own = surplus;
+    if (own != null) {
+      own.doom(container);
+    }
+    HsmrplClaim taker = PRESSED.get();
+    if (taker != null) {
+      taker.foundAny = true;
+    }
+  }
+
+  /**
+   * Null if the app must keep this container. Otherwise Hadoop's own test decides, which is that
+   * the app stays at its share after losing the container and what this returns.
+   */
+  Resource chargeForLosing(RMContainer container, Resource alreadyChosen) {
+    HsmrplClaim taker = PRESSED.get();
+    JobMirror job = app.job();
+    if (taker == null || job == null) {
+      return alreadyChosen;
+    }
+    boolean isSibling = taker.app.getQueue() == app.getQueue();
+    if (!isSibling && taker.amount != null && taker.fromOtherQueuesMb == 0) {
+      return null;
+    }
+    if (!job.leaf().ranksJobs()) {
+      return alreadyChosen;
+    }
+    HsmrplSurplus own = surplus;
+    if (own == null || !own.isOf(app.getQueue())) {
+      return null;
+    }
+    if (isSibling) {
+      return taker.surplus == own && taker.rank < rank ? alreadyChosen : null;
+    }
+    if (!own.covers(Resources.add(alreadyChosen, container.getAllocatedResource()))) {
+      return null;
+    }
+    if (!isFirstToYield && !taker.searchesWidely) {
+      taker.hasSpared = true;
+      return null;
+    }
+    // The leaf's share stands in for the app's own, except where a master is at stake.
+    return container.isAMContainer()
+        ? alreadyChosen
+        : Resources.subtract(alreadyChosen, app.getFairShare());
+  }
+}

@@ -1,0 +1,389 @@
+package org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair;
+
+import hsmrpl.Occupancy;
+import hsmrpl.yarn.AppPriorities;
+import hsmrpl.yarn.AppProfile;
+import hsmrpl.yarn.HadoopInternals;
+import hsmrpl.yarn.Hook;
+import hsmrpl.yarn.JobMirror;
+import hsmrpl.yarn.Settings;
+import hsmrpl.yarn.SettingsLoader;
+import hsmrpl.yarn.Stats;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.thirdparty.com.google.common.util.concurrent.SettableFuture;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.api.records.ResourceOption;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
+import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeRemovedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * FairScheduler, with its decisions made by the hsmrpl kernel. Name this class in {@code
+ * yarn.resourcemanager.scheduler.class}.
+ *
+ * <p>Hadoop's own objects remain the truth. Each method here lets FairScheduler make its change and
+ * then tells the kernel, so Hadoop's own code can take over at any moment.
+ */
+public class HsmrplScheduler extends FairScheduler {
+  private static final Logger LOG = LoggerFactory.getLogger(HsmrplScheduler.class);
+
+  private final HsmrplSupervisor supervisor = new HsmrplSupervisor(this);
+
+  /** What the scheduler has done since it started. */
+  public Stats stats() {
+    return supervisor.stats();
+  }
+
+  /** The settings in force. */
+  public Settings settings() {
+    return supervisor.settings();
+  }
+
+  /** Why FairScheduler's own code is scheduling; null while the kernel is. */
+  public String standInReason() {
+    return supervisor.standInReason();
+  }
+
+  /** Every difference between the kernel and Hadoop's state. It holds the lock for long. */
+  public List<String> audit() {
+    return ask(HsmrplSession::audit, Collections.singletonList("there is no kernel"));
+  }
+
+  /** How much the kernel holds; null if there is none. */
+  public Occupancy occupancy() {
+    return ask(session -> session.mirror.occupancy(), null);
+  }
+
+  /** Puts a question to the session, under the write lock. */
+  <T> T ask(Function<HsmrplSession, T> question, T withoutKernel) {
+    writeLock.lock();
+    try {
+      HsmrplSession session = supervisor.session();
+      return session == null ? withoutKernel : question.apply(session);
+    } catch (RuntimeException e) {
+      supervisor.fail(e);
+      return withoutKernel;
+    } finally {
+      writeLock.unlock();
+    }
+  }
+
+  @Override
+  public void serviceInit(Configuration conf) throws Exception {
+    List<String> missing = HsmrplRequirements.missing();
+    if (!missing.isEmpty()) {
+      throw new YarnRuntimeException(
+          "HsmrplScheduler cannot run on this build of Hadoop, which lacks: "
+              + String.join("; ", missing)
+              + ". Put its jar beside the ResourceManager's own, or go back to FairScheduler.");
+    }
+    Settings settings = SettingsLoader.atStart(conf, rmContext);
+    super.serviceInit(conf);
+    locked(() -> supervisor.start(settings));
+  }
+
+  @Override
+  public void serviceStop() throws Exception {
+    try {
+      super.serviceStop();
+    } finally {
+      locked(supervisor::stop);
+    }
+  }
+
+  @Hook
+  @Override
+  public void reinitialize(Configuration conf, RMContext context) throws IOException {
+    super.reinitialize(conf, context);
+    Settings settings = SettingsLoader.atRefresh(conf, context, settings());
+    locked(() -> supervisor.configure(settings));
+  }
+
+  @Hook
+  @Override
+  void attemptScheduling(FSSchedulerNode node) {
+    writeLock.lock();
+    try {
+      HsmrplSession session = supervisor.session();
+      if (session == null) {
+        stats().add(Stats.Event.STOCK_HEARTBEAT);
+        super.attemptScheduling(node);
+      } else if (!rmContext.isWorkPreservingRecoveryEnabled()
+          || rmContext.isSchedulerReadyForAllocatingContainers()) {
+        heartbeat(session, node);
+      }
+    } finally {
+      writeLock.unlock();
+    }
+  }
+
+  private void heartbeat(HsmrplSession session, FSSchedulerNode node) {
+    try {
+      session.heartbeat(node);
+    } catch (RuntimeException | LinkageError e) {
+      supervisor.fail(e);
+      if (e.getCause() instanceof InterruptedException) {
+        // This is how Hadoop's threads learn that they are to stop.
+        throw e;
+      }
+    }
+  }
+
+  @Hook
+  @Override
+  public void update() {
+    long start = getClock().getTime();
+    boolean isDone =
+        ask(
+            session -> {
+              session.update();
+              fsOpDurations.addUpdateThreadRunDuration(getClock().getTime() - start);
+              return true;
+            },
+            false);
+    if (!isDone) {
+      super.update();
+    }
+  }
+
+  @Hook
+  @Override
+  public void handle(SchedulerEvent event) {
+    if (event instanceof NodeRemovedSchedulerEvent) {
+      locked(() -> removeNode((NodeRemovedSchedulerEvent) event));
+    } else if (event instanceof AppAttemptRemovedSchedulerEvent) {
+      locked(() -> removeAttempt((AppAttemptRemovedSchedulerEvent) event));
+    } else {
+      super.handle(event);
+    }
+  }
+
+  private void removeNode(NodeRemovedSchedulerEvent event) {
+    FSSchedulerNode node = getSchedulerNode(event.getRemovedRMNode().getNodeID());
+    super.handle(event);
+    supervisor.report(session -> session.mirror.removeNode(node));
+  }
+
+  private void removeAttempt(AppAttemptRemovedSchedulerEvent event) {
+    JobMirror job = HsmrplApp.jobOf(getSchedulerApp(event.getApplicationAttemptID()));
+    super.handle(event);
+    if (job != null) {
+      supervisor.report(session -> session.mirror.removeJob(job));
+      supervisor.report(HsmrplSession::findNewlyRunnable);
+    }
+  }
+
+  /** Hadoop calls this for each node that it adds, whether or not it has containers. */
+  @Hook
+  @Override
+  public void recoverContainersOnNode(List<NMContainerStatus> reports, RMNode node) {
+    locked(
+        () -> {
+          super.recoverContainersOnNode(reports, node);
+          supervisor.report(session -> session.addNode(node.getNodeID()));
+        });
+  }
+
+  @Hook
+  @Override
+  public void updateNodeResource(RMNode node, ResourceOption option) {
+    locked(
+        () -> {
+          super.updateNodeResource(node, option);
+          FSSchedulerNode resized = getSchedulerNode(node.getNodeID());
+          if (resized != null) {
+            supervisor.report(session -> session.mirror.putNode(resized));
+          }
+        });
+  }
+
+  /** FairScheduler's own method is the only place where the class of an attempt is chosen. */
+  @Hook
+  @Override
+  protected void addApplicationAttempt(
+      ApplicationAttemptId id, boolean keepsContainers, boolean isRecovering) {
+    locked(
+        () -> {
+          SchedulerApplication<FSAppAttempt> application = applications.get(id.getApplicationId());
+          HsmrplApp attempt = newAttempt(id, application);
+          if (keepsContainers) {
+            attempt.transferStateFromPreviousAttempt(application.getCurrentAppAttempt());
+          }
+          application.setCurrentAppAttempt(attempt);
+          boolean runnable = admit(attempt);
+          supervisor.report(session -> session.mirror.addJob(attempt, runnable));
+          LOG.info("Added {} of user {}", id, attempt.getUser());
+          if (!isRecovering) {
+            rmContext
+                .getDispatcher()
+                .getEventHandler()
+                .handle(new RMAppAttemptEvent(id, RMAppAttemptEventType.ATTEMPT_ADDED));
+          }
+        });
+  }
+
+  private HsmrplApp newAttempt(
+      ApplicationAttemptId id, SchedulerApplication<FSAppAttempt> application) {
+    RMApp app = rmContext.getRMApps().get(id.getApplicationId());
+    FSAppAttempt previous = application.getCurrentAppAttempt();
+    AppProfile profile =
+        previous instanceof HsmrplApp
+            ? ((HsmrplApp) previous).profile()
+            : new AppProfile(app, application.getUser(), getClock().getTime());
+    HsmrplApp attempt =
+        new HsmrplApp(
+            this, id, application.getUser(), (FSLeafQueue) application.getQueue(), profile);
+    attempt.setAppPriority(AppPriorities.of(app));
+    return attempt;
+  }
+
+  /** Puts an attempt in its queue, and returns whether the limits on running apps let it run. */
+  private boolean admit(HsmrplApp attempt) {
+    FSLeafQueue queue = attempt.getQueue();
+    boolean runnable = maxRunningEnforcer.canAppBeRunnable(queue, attempt);
+    queue.addApp(attempt, runnable);
+    if (runnable) {
+      maxRunningEnforcer.trackRunnableApp(attempt);
+    } else {
+      maxRunningEnforcer.trackNonRunnableApp(attempt);
+    }
+    RMApp app = rmContext.getRMApps().get(attempt.getApplicationId());
+    boolean isUnmanaged =
+        app != null && app.getApplicationSubmissionContext() != null && attempt.getUnmanagedAM();
+    HadoopInternals.submitAttempt(queue.getMetrics(), attempt.getUser(), isUnmanaged);
+    return runnable;
+  }
+
+  @Hook
+  @Override
+  public String moveApplication(ApplicationId id, String queue) throws YarnException {
+    writeLock.lock();
+    try {
+      String target = super.moveApplication(id, queue);
+      HsmrplApp app = currentAttempt(id);
+      if (app != null && app.job() != null) {
+        supervisor.report(session -> session.mirror.moveJob(app.job(), app.isRunnableInHadoop()));
+        supervisor.report(HsmrplSession::findNewlyRunnable);
+      }
+      return target;
+    } finally {
+      writeLock.unlock();
+    }
+  }
+
+  @Hook
+  @Override
+  public Allocation allocate(
+      ApplicationAttemptId id,
+      List<ResourceRequest> asks,
+      List<SchedulingRequest> schedulingRequests,
+      List<ContainerId> releases,
+      List<String> blacklistAdditions,
+      List<String> blacklistRemovals,
+      ContainerUpdates updates) {
+    HsmrplApp app = currentAttempt(id.getApplicationId());
+    boolean isForMaster = app != null && app.beginCall();
+    try {
+      return super.allocate(
+          id, asks, schedulingRequests, releases, blacklistAdditions, blacklistRemovals, updates);
+    } finally {
+      if (isForMaster) {
+        app.endCall();
+      }
+    }
+  }
+
+  @Hook
+  @Override
+  protected void handleContainerUpdates(
+      SchedulerApplicationAttempt attempt, ContainerUpdates updates) {
+    super.handleContainerUpdates(attempt, updates);
+    boolean asksForAny =
+        hasAny(updates.getIncreaseRequests())
+            || hasAny(updates.getPromotionRequests())
+            || hasAny(updates.getDecreaseRequests());
+    if (asksForAny && attempt instanceof HsmrplApp) {
+      ((HsmrplApp) attempt).noteUnknownAsks();
+    }
+  }
+
+  @Hook
+  @Override
+  public Priority checkAndGetApplicationPriority(
+      Priority wanted, UserGroupInformation user, String queue, ApplicationId id)
+      throws YarnException {
+    return settings().isStock()
+        ? super.checkAndGetApplicationPriority(wanted, user, queue, id)
+        : AppPriorities.capped(wanted, getMaxClusterLevelAppPriority());
+  }
+
+  @Hook
+  @Override
+  public Priority updateApplicationPriority(
+      Priority wanted, ApplicationId id, SettableFuture<Object> saved, UserGroupInformation user)
+      throws YarnException {
+    if (settings().isStock()) {
+      return super.updateApplicationPriority(wanted, id, saved, user);
+    }
+    RMApp app = rmContext.getRMApps().get(id);
+    if (app == null) {
+      throw new YarnException("Cannot change the priority of " + id + ", which is unknown");
+    }
+    Priority priority = AppPriorities.capped(wanted, getMaxClusterLevelAppPriority());
+    AppPriorities.save(app, priority, rmContext.getStateStore(), saved);
+    locked(() -> setPriority(currentAttempt(id), priority));
+    return priority;
+  }
+
+  private void setPriority(HsmrplApp attempt, Priority priority) {
+    if (attempt != null) {
+      attempt.setAppPriority(priority.getPriority());
+      if (attempt.job() != null) {
+        supervisor.report(session -> attempt.job().sendConfig());
+      }
+    }
+  }
+
+  private HsmrplApp currentAttempt(ApplicationId id) {
+    SchedulerApplication<FSAppAttempt> application = applications.get(id);
+    FSAppAttempt attempt = application == null ? null : application.getCurrentAppAttempt();
+    return attempt instanceof HsmrplApp ? (HsmrplApp) attempt : null;
+  }
+
+  private static boolean hasAny(List<?> requests) {
+    return requests != null && !requests.isEmpty();
+  }
+
+  private void locked(Runnable action) {
+    writeLock.lock();
+    try {
+      action.run();
+    } finally {
+      writeLock.unlock();
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair;
+
+import hsmrpl.yarn.HadoopInternals;
+import hsmrpl.yarn.JobMirror;
+import hsmrpl.yarn.Mirror;
+import hsmrpl.yarn.QueueMirror;
+import java.util.List;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies.DominantResourceFairnessPolicy;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies.FifoPolicy;
+import org.apache.hadoop.yarn.util.resource.Resources;
+
+/**
+ * The demands and fair shares that FairScheduler's update works out, with the same results. Its
+ * cost follows the queues and the apps that changed, not all apps.
+ */
+final class HsmrplShares {
+  private final FairScheduler scheduler;
+  private final Mirror mirror;
+
+  HsmrplShares(FairScheduler scheduler, Mirror mirror) {
+    this.scheduler = scheduler;
+    this.mirror = mirror;
+  }
+
+  void update() {
+    QueueMirror root = mirror.queues().root();
+    mirror.queues().sendConfigs();
+    mirror.updateDemands();
+    sumDemand(root);
+    root.queue().setFairShare(scheduler.getClusterResource());
+    divide(root.queue());
+    for (QueueMirror queue : mirror.queues().all()) {
+      if (queue.queue() instanceof FSLeafQueue) {
+        divideAmongApps(queue, (FSLeafQueue) queue.queue());
+      }
+    }
+    mirror.queues().sendShares();
+  }
+
+  private static Resource sumDemand(QueueMirror queue) {
+    Resource sum = Resources.clone(queue.demand());
+    for (QueueMirror child : queue.children()) {
+      Resources.addTo(sum, sumDemand(child));
+    }
+    Resource demand = Resources.componentwiseMin(sum, queue.queue().getMaxShare());
+    HadoopInternals.setDemand(queue.queue(), demand);
+    return demand;
+  }
+
+  private static void divide(FSQueue parent) {
+    List<FSQueue> children = parent.getChildQueues();
+    parent.getPolicy().computeShares(children, parent.getFairShare());
+    for (FSQueue child : children) {
+      child.getMetrics().setFairShare(child.getFairShare());
+      if (child instanceof FSParentQueue) {
+        divide(child);
+      }
+    }
+  }
+
+  private void divideAmongApps(QueueMirror mirrored, FSLeafQueue leaf) {
+    if (scheduler.isSizeBasedWeight() || leaf.getPolicy() instanceof FifoPolicy) {
+      mirrored.setEqualShare(null);
+      leaf.updateInternal();
+      mirrored.jobs().forEach(JobMirror::checkShare);
+      return;
+    }
+    Resource share = equalShare(leaf);
+    if (!share.equals(mirrored.equalShare())) {
+      mirrored.setEqualShare(share);
+      mirrored.jobs().forEach(JobMirror::checkShare);
+    }
+  }
+
+  /** Hadoop searches for the least whole share that uses up the leaf's, so it rounds up. */
+  private static Resource equalShare(FSLeafQueue leaf) {
+    Resource share = Resources.createResource(0, 0);
+    long apps = Math.max(leaf.getNumRunnableApps(), 1);
+    boolean sharesAllTypes = leaf.getPolicy() instanceof DominantResourceFairnessPolicy;
+    for (int type = 0; type < (sharesAllTypes ? share.getResources().length : 1); type++) {
+      long whole = leaf.getFairShare().getResourceInformation(type).getValue();
+      share.setResourceValue(type, -Math.floorDiv(-whole, apps));
+    }
+    return share;
+  }
+}

@@ -1,0 +1,221 @@
+//! The encoding that `hsmrpl.Journal` writes. Enums go by position, so their order here is Java's.
+
+use std::num::NonZeroU32;
+
+use hsmrpl::{
+    Batch, Count, Delay, Error, Exponents, Instant, JobConfig, Locality, MAX_RESOURCE_TYPES,
+    NodeConfig, Outcome, Place, Planning, Policy, QueueConfig, QueueId, Refusal, RequestConfig,
+    Resources, Result, Role, Settings, Sharing,
+};
+
+pub const PROTOCOL: i32 = 1;
+
+const NO_COUNT: i64 = -1;
+
+macro_rules! ops {
+    ($($op:ident)*) => {
+        #[derive(Clone, Copy, Debug)]
+        pub enum Op { $($op),* }
+        const OPS: &[Op] = &[$(Op::$op),*];
+    };
+}
+
+ops! {
+    Configure PutNode RemoveNode Reserve Unreserve PutQueue RemoveQueue SetShare
+    PutJob RemoveJob SetBlacklisted ClearBlacklist Poll
+    AddRequest RemoveRequest SetTotal SetCount ClearCounts
+    NameTask StartTask EndTask CancelTasks Refuse RefuseReservation
+    Heartbeat Select GetJob GetTotal GetCount GetRanking GetOccupancy Audit
+}
+
+/// The first word of an entry.
+#[derive(Clone, Copy, Debug)]
+pub struct Header {
+    pub op: Op,
+    /// The number of a node, queue or job.
+    pub subject: usize,
+    /// The number of a request within that job.
+    pub request: usize,
+}
+
+pub fn instant(ms: i64) -> Instant {
+    Instant(ms.max(0) as u64)
+}
+
+pub fn count_word(count: Option<Count>) -> i64 {
+    count.map_or(NO_COUNT, |count| i64::from(count.tasks) << 1 | i64::from(count.relaxed))
+}
+
+pub fn locality_word(locality: Locality) -> i64 {
+    match locality {
+        Locality::Node => 0,
+        Locality::Rack => 1,
+        Locality::Remote => 2,
+        Locality::Unplaced => 3,
+    }
+}
+
+pub struct Reader<'a>(pub &'a [i64]);
+
+impl Reader<'_> {
+    pub fn header(&mut self) -> Result<Header> {
+        let word = self.bits()?;
+        let op = *OPS.get(word as u8 as usize).ok_or(Error::OutOfRange("the operation"))?;
+        Ok(Header { op, subject: (word >> 32) as usize, request: (word as u32 >> 8) as usize })
+    }
+
+    pub fn word(&mut self) -> Result<i64> {
+        self.0.split_off_first().copied().ok_or(Error::OutOfRange("the journal's length"))
+    }
+
+    pub fn bits(&mut self) -> Result<u64> {
+        self.word().map(i64::cast_unsigned)
+    }
+
+    pub fn number<T: TryFrom<i64>>(&mut self) -> Result<T> {
+        self.word()?.try_into().map_err(|_| Error::OutOfRange("a number"))
+    }
+
+    pub fn flag(&mut self) -> Result<bool> {
+        Ok(self.word()? != 0)
+    }
+
+    pub fn place(&mut self) -> Result<Place> {
+        self.bits().map(Place)
+    }
+
+    pub fn amounts(&mut self) -> Result<Resources> {
+        self.amounts_over(Resources::ZERO)
+    }
+
+    pub fn count(&mut self) -> Result<Option<Count>> {
+        let word = self.word()?;
+        let count = |tasks| Count { tasks, relaxed: word & 1 != 0 };
+        let tasks = u32::try_from(word >> 1).map_err(|_| Error::OutOfRange("a count"));
+        (word != NO_COUNT).then(|| tasks.map(count)).transpose()
+    }
+
+    pub fn outcome(&mut self) -> Result<Outcome> {
+        self.one_of(&[Outcome::Finished, Outcome::Failed, Outcome::Cancelled])
+    }
+
+    pub fn refusal(&mut self) -> Result<Refusal> {
+        use Refusal::{NodeUnfit, QueueLimit, Unwanted};
+        self.one_of(&[Unwanted, NodeUnfit, QueueLimit, QueueLimit, Unwanted, NodeUnfit])
+    }
+
+    pub fn settings(&mut self) -> Result<Settings> {
+        Ok(Settings {
+            resource_types: self.number()?,
+            heartbeat_ms: self.number()?,
+            reservable_nodes: self.real()? as f32,
+            size_based_weight: self.flag()?,
+
+            ..Settings::default()
+        })
+    }
+
+    pub fn node(&mut self) -> Result<NodeConfig> {
+        let (host, rack) = (self.place()?, self.place()?);
+        Ok(NodeConfig { host, rack: (rack != host).then_some(rack), capacity: self.amounts()? })
+    }
+
+    pub fn queue(&mut self) -> Result<QueueConfig> {
+        let mut config = QueueConfig {
+            weight: self.real()? as f32,
+            minimum: self.amounts()?,
+            maximum: self.amounts_over(Resources::UNLIMITED)?,
+            order: self.number()?,
+            sharing: self.one_of(&[Sharing::Memory, Sharing::Dominant])?,
+            master_share: Some(self.real()? as f32).filter(|share| share.is_nan() || *share >= 0.0),
+            policy: self.one_of(&[Policy::Hsmrpl, Policy::Paper, Policy::Fair, Policy::Fifo])?,
+            planning: self.one_of(&[
+                Planning::Auto,
+                Planning::Afsa,
+                Planning::Iafsa,
+                Planning::Off,
+            ])?,
+            ..QueueConfig::default()
+        };
+        config.exponents = self.exponents(config.policy)?;
+        config.delay = self.delay()?;
+        config.batch = self.batch()?;
+        Ok(config)
+    }
+
+    pub fn job(&mut self, queue: QueueId, tag: u64) -> Result<JobConfig> {
+        let submitted = instant(self.word()?);
+        Ok(JobConfig {
+            priority: self.number()?,
+            runnable: self.flag()?,
+            starved: self.flag()?,
+            recurrence: self.bits()?,
+            tag,
+            ..JobConfig::new(queue, submitted)
+        })
+    }
+
+    pub fn request(&mut self) -> Result<RequestConfig> {
+        Ok(RequestConfig {
+            priority: self.word()?,
+            id: self.word()?,
+            size: self.amounts()?,
+            role: self.one_of(&[Role::Task, Role::Master, Role::Reduce, Role::Executor])?,
+            reservable: self.flag()?,
+            tag: self.bits()?,
+        })
+    }
+
+    fn real(&mut self) -> Result<f64> {
+        self.bits().map(f64::from_bits)
+    }
+
+    fn one_of<T: Copy>(&mut self, choices: &[T]) -> Result<T> {
+        choices.get(self.number::<usize>()?).copied().ok_or(Error::OutOfRange("a choice"))
+    }
+
+    fn amounts_over(&mut self, mut amounts: Resources) -> Result<Resources> {
+        let types: usize = self.number()?;
+        if types > MAX_RESOURCE_TYPES {
+            return Err(Error::OutOfRange("the number of resource types"));
+        }
+        for amount in &mut amounts.0[..types] {
+            *amount = self.number()?;
+        }
+        Ok(amounts)
+    }
+
+    fn exponents(&mut self, policy: Policy) -> Result<Option<Exponents>> {
+        let own = if policy == Policy::Paper { Exponents::PAPER } else { Exponents::HSMRPL };
+        let mut given = own;
+        for exponent in [&mut given.alpha, &mut given.beta, &mut given.gamma] {
+            if let (true, value) = (self.flag()?, self.real()?) {
+                *exponent = value;
+            }
+        }
+        Ok((given != own).then_some(given))
+    }
+
+    fn delay(&mut self) -> Result<Delay> {
+        let (kind, node, rack) = (self.word()?, self.real()?, self.real()?);
+        match kind {
+            0 => Ok(Delay::Off),
+            1 => Ok(Delay::Offers { node: node as f32, rack: rack as f32 }),
+            2 => Ok(Delay::Time { node_ms: node as u64, rack_ms: rack as u64 }),
+            _ => Err(Error::OutOfRange("delay")),
+        }
+    }
+
+    fn batch(&mut self) -> Result<Batch> {
+        match self.word()? {
+            -1 => Ok(Batch::Half),
+            0 => Ok(Batch::Fill),
+            1 => Ok(Batch::One),
+            most => u32::try_from(most)
+                .ok()
+                .and_then(NonZeroU32::new)
+                .map(Batch::AtMost)
+                .ok_or(Error::OutOfRange("batch")),
+        }
+    }
+}
