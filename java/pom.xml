@@ -22,6 +22,7 @@
     <module>tests</module>
     <module>suites</module>
     <module>bench</module>
+    <module>demo</module>
   </modules>
 
   <properties>
@@ -81,4 +82,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Tests on real clusters. Only they need Spark, which is a large download. -->
+    <profile>
+      <id>cluster</id>
+      <modules>
+        <module>demo/spark</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

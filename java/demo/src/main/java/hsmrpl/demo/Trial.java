@@ -1,0 +1,63 @@
+package hsmrpl.demo;
+
+import hsmrpl.demo.cluster.Await;
+import hsmrpl.demo.cluster.Site;
+import hsmrpl.demo.cluster.Yarn;
+import hsmrpl.demo.jobs.Dataset;
+import hsmrpl.demo.jobs.Submission;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+
+/** A run of jobs under one scheduler: a few at once, and then the next whenever one finishes. */
+final class Trial {
+  static final int JOBS_AT_ONCE = Integer.getInteger("once", 4);
+
+  private final Site site;
+  private final Yarn yarn;
+  private final List<Dataset> datasets;
+  private final List<Submission> jobs = new ArrayList<>();
+  private final Set<Submission> finished = new HashSet<>();
+  private final Progress progress;
+
+  Trial(Site site, Yarn yarn, List<Dataset> datasets, Progress progress) {
+    this.site = site;
+    this.yarn = yarn;
+    this.datasets = datasets;
+    this.progress = progress;
+  }
+
+  /** Runs the jobs in their order and verifies their output. */
+  Outcome run() throws IOException, YarnException, InterruptedException {
+    Await.until("the jobs have finished", this::advance);
+    List<JobResult> results = new ArrayList<>();
+    for (Submission job : jobs) {
+      results.add(JobResult.of(job.verify()));
+    }
+    return new Outcome(results);
+  }
+
+  /** Submits what there is room for, and says whether all jobs have finished. */
+  private boolean advance() throws IOException, YarnException, InterruptedException {
+    while (jobs.size() < Math.min(datasets.size(), finished.size() + JOBS_AT_ONCE)) {
+      jobs.add(new Submission(datasets.get(jobs.size()), site.conf(), yarn.client()));
+    }
+    for (Submission job : jobs) {
+      if (!finished.contains(job) && job.succeeded()) {
+        finished.add(job);
+      }
+    }
+    progress.status("  " + finished.size() + " of " + datasets.size() + " jobs finished");
+    return finished.size() == datasets.size();
+  }
+
+  void copyHistory(Path folder) throws IOException {
+    for (Submission job : jobs) {
+      job.copyHistory(folder);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package hsmrpl.demo.jobs;
+
+import hsmrpl.demo.cluster.Hdfs;
+import hsmrpl.demo.cluster.Worker;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/** A program's input, stored once so that every run of the job meets the same block placement. */
+public final class Dataset {
+  static final int BLOCK_BYTES = 256 * 1024;
+
+  public final String name;
+  final Program program;
+  private final List<byte[]> blocks = new ArrayList<>();
+
+  /** Random input for this many maps. */
+  public Dataset(String label, Program program, int maps, Random random) {
+    this.name = program.name() + "-" + label;
+    this.program = program;
+    for (int map = 0; map < maps; map++) {
+      blocks.add(program.block(random, BLOCK_BYTES));
+    }
+  }
+
+  public int maps() {
+    return blocks.size();
+  }
+
+  public Path path() {
+    return new Path("/input", name);
+  }
+
+  /** Deals the blocks to these workers in turn. */
+  public void store(Hdfs hdfs, List<Worker> holders) throws IOException {
+    for (int block = 0; block < blocks.size(); block++) {
+      Worker holder = holders.get(block % holders.size());
+      hdfs.write(new Path(path(), "block-" + block), blocks.get(block), holder);
+    }
+  }
+
+  /** Fails unless the part files in this folder hold the right answer, byte for byte. */
+  public void verify(FileSystem files, Path output) throws IOException {
+    ByteArrayOutputStream actual = new ByteArrayOutputStream();
+    for (FileStatus part : files.globStatus(new Path(output, "part-*"))) {
+      try (InputStream content = files.open(part.getPath())) {
+        IOUtils.copy(content, actual);
+      }
+    }
+    if (!Arrays.equals(program.expectedOutput(blocks), actual.toByteArray())) {
+      throw new IOException("the output of " + name + " in " + output + " is wrong");
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package hsmrpl.demo.it;
+
+import hsmrpl.demo.Contender;
+import hsmrpl.demo.cluster.Await;
+import hsmrpl.demo.cluster.Child;
+import hsmrpl.demo.cluster.Jvms;
+import hsmrpl.demo.cluster.Site;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.Socket;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.yarn.conf.HAUtil;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
+
+/**
+ * A ResourceManager as an operator has it: its own process, its own yarn-site.xml, and nothing on
+ * its class path but Hadoop and what has been copied into its lib folder.
+ */
+final class ResourceManagerProcess {
+  private final Site site;
+  private final String name;
+  private final Path confDir;
+  private final Path libDir;
+  private final Map<String, String> settings = Contender.STOCK.settings();
+  private Child process;
+  private int starts;
+
+  /** A stopped ResourceManager on stock FairScheduler. Under HA, the name is its id. */
+  ResourceManagerProcess(Site site, String name) throws IOException {
+    this.site = site;
+    this.name = name;
+    confDir = Files.createDirectories(site.dir().resolve(name).resolve("conf"));
+    libDir = Files.createDirectories(site.dir().resolve(name).resolve("lib"));
+    Files.write(
+        confDir.resolve("log4j.properties"),
+        Arrays.asList(
+            "log4j.rootLogger=INFO,out",
+            "log4j.appender.out=org.apache.log4j.ConsoleAppender",
+            "log4j.appender.out.layout=org.apache.log4j.TTCCLayout"));
+    set(YarnConfiguration.RM_HA_ID, name);
+  }
+
+  String name() {
+    return name;
+  }
+
+  /** Edits yarn-site.xml, whether or not the process is running. */
+  void set(String key, String value) throws IOException {
+    settings.put(key, value);
+    site.writeConf(confDir, settings);
+  }
+
+  /** The whole installation: one jar and one property. */
+  void install() throws IOException {
+    try (DirectoryStream<Path> jar =
+        Files.newDirectoryStream(Jvms.buildDir().resolve("lib"), "hsmrpl-yarn*.jar")) {
+      Files.copy(jar.iterator().next(), libDir.resolve("hsmrpl-yarn.jar"));
+    }
+    choose(Contender.valueOf(System.getProperty("ours", "HSMRPL")));
+  }
+
+  void uninstall() throws IOException {
+    Files.delete(libDir.resolve("hsmrpl-yarn.jar"));
+    choose(Contender.STOCK);
+  }
+
+  private void choose(Contender scheduler) throws IOException {
+    set(YarnConfiguration.RM_SCHEDULER, scheduler.settings().get(YarnConfiguration.RM_SCHEDULER));
+  }
+
+  /** Starts the process without waiting for it. */
+  Child launch() throws IOException {
+    ProcessBuilder command =
+        Jvms.java(
+            site,
+            "-Djava.io.tmpdir=" + site.dir(),
+            "-cp",
+            confDir + ":" + Jvms.hadoopClassPath() + ":" + libDir + "/*",
+            ResourceManager.class.getName());
+    String krb5 = System.getProperty(KerberosFailoverIT.KRB5_CONF);
+    if (krb5 != null) {
+      command.command().add(1, "-D" + KerberosFailoverIT.KRB5_CONF + "=" + krb5);
+    }
+    process = Child.start(site, command, site.logs().resolve(name + "-" + ++starts + ".log"));
+    return process;
+  }
+
+  void awaitUp() throws Exception {
+    Await.until(name + " listens to administrators", this::isUp);
+  }
+
+  private boolean isUp() throws IOException {
+    if (!process.isAlive()) {
+      throw process.failure("has ended");
+    }
+    try (Socket probe = new Socket()) {
+      probe.connect(NetUtils.createSocketAddr(address(YarnConfiguration.RM_ADMIN_ADDRESS)));
+      return true;
+    } catch (ConnectException notYet) {
+      return false;
+    }
+  }
+
+  private String address(String key) {
+    Configuration conf = site.conf();
+    return conf.get(HAUtil.isHAEnabled(conf) ? HAUtil.addSuffix(key, name) : key);
+  }
+
+  /** The address of its pages. */
+  String url() {
+    return "http://" + address(YarnConfiguration.RM_WEBAPP_ADDRESS);
+  }
+
+  String log() throws IOException {
+    return process.output();
+  }
+
+  void kill() {
+    process.close();
+  }
+}
