@@ -100,6 +100,12 @@
     <value>1</value>
   </property>
 
+  <!-- A block goes to the worker that it was meant for, even if that one is busy. -->
+  <property>
+    <name>dfs.namenode.redundancy.considerLoad</name>
+    <value>false</value>
+  </property>
+
   <!-- A worker holds one task, with room beside it for two masters. -->
   <property>
     <name>yarn.nodemanager.resource.memory-mb</name>
