@@ -1,5 +1,41 @@
 MVN := mvn -q -B -f java/pom.xml
 
+.DEFAULT_GOAL := dist
+# Maven runs share their build folders, and benchmarks must run alone.
+.NOTPARALLEL:
+.PHONY: dist command test test-rust lint format bench bench-kernel clean
+
+# What users take away, built for this machine.
+dist: jar command
+
+command:
+	cargo build -q --release -p hsmrpl-cli
+	@mkdir -p dist/bin && cp target/release/hsmrpl dist/bin/
+
+test: test-rust test-yarn
+
+test-rust:
+	cargo test -q --workspace --all-features
+
+lint: lint-planner-bench
+	cargo fmt --all --check
+	cargo clippy -q --workspace --all-targets --all-features -- -D warnings
+	RUSTDOCFLAGS=-Dwarnings cargo doc -q --workspace --no-deps
+	$(MVN) spotless:check
+
+format:
+	cargo fmt --all
+	$(MVN) spotless:apply
+
+# Every figure in the docs. Each part is a target of its own.
+bench: bench-cost bench-kernel bench-planner
+
+bench-kernel:
+	@cargo bench -q -p hsmrpl-heap --bench kernel
+
+clean:
+	rm -rf dist target java/target java/*/target
+
 .PHONY: native jar test-yarn hadoop-suites bench-cost
 
 # The native half of the Java binding, where Maven looks for it.
