@@ -1,8 +1,20 @@
 //! The `hsmrpl` command.
 
+mod bench;
+mod chart;
+mod input;
+mod metrics;
 mod plan;
+mod progress;
+mod sim;
+mod simulate;
+mod table;
+mod workload;
 
+use anyhow::Result;
 use clap::{Parser, Subcommand};
+use std::io::{self, Write};
+use std::process::ExitCode;
 
 /// Replay Hadoop jobs through the hsmrpl scheduling kernel, and plan tasks over unequal nodes.
 #[derive(Parser)]
@@ -14,11 +26,34 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Replay jobs under one policy
+    Simulate(simulate::Args),
     Plan(plan::Args),
+    /// Run the project's own benchmark scenarios
+    Bench(bench::Args),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Cli::try_parse().unwrap_or_else(|error| error.exit()).command {
+fn main() -> ExitCode {
+    let out = &mut io::stdout();
+    let done = match Cli::parse().command {
+        Command::Simulate(args) => simulate::run(&args, out),
         Command::Plan(args) => plan::run(args),
+        Command::Bench(args) => bench::run(&args, out),
+    };
+    match done {
+        Err(error) if !reader_left(&error) => {
+            eprintln!("error: {}", table::printable(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
     }
+}
+
+/// As when the output is piped into `head`.
+fn reader_left(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn print_json(out: &mut impl Write, value: &impl serde::Serialize) -> Result<()> {
+    Ok(writeln!(out, "{}", serde_json::to_string_pretty(value)?)?)
 }

@@ -1,0 +1,296 @@
+//! FairScheduler's allocation file.
+
+use anyhow::{Context, Result, bail, ensure};
+use roxmltree::{Document, Node, ParsingOptions};
+use std::path::Path;
+
+use super::{Notes, files};
+use crate::workload::{Queue, QueueOrder, Queues, Size};
+
+pub fn parse_xml(text: &str) -> Result<Document<'_>> {
+    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    Document::parse_with_options(text, options).map_err(|error| {
+        use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream};
+        let at_end = matches!(error, UnclosedRootNode | UnexpectedEndOfStream);
+        let line = if at_end { text.lines().count() } else { error.pos().row as usize };
+        anyhow::anyhow!("line {line}: not well-formed XML: {error}")
+    })
+}
+
+/// `capacity` is what percentages are of.
+pub fn read(path: &Path, capacity: Size, notes: &mut Notes) -> Result<Queues> {
+    let read = |notes: &mut Notes| parse(&files::open(path)?.into_text()?, capacity, notes);
+    read(notes).with_context(|| path.display().to_string())
+}
+
+fn parse(text: &str, capacity: Size, notes: &mut Notes) -> Result<Queues> {
+    let document = parse_xml(text)?;
+    let top = document.root_element();
+    ensure!(
+        top.has_tag_name("allocations"),
+        "line {}: an allocation file begins with <allocations>",
+        line(top)
+    );
+    let mut reader = Reader { capacity, notes, queues: Queues::default() };
+    let mut template = Queue::default();
+    let mut user_default = None;
+    for setting in elements(top) {
+        reader
+            .default_setting(setting, &mut template, &mut user_default)
+            .with_context(|| place(setting))?;
+    }
+    reader.queues = Queues::new(template);
+    reader.queues.default_user_limit = user_default;
+    for element in elements(top) {
+        match element.tag_name().name() {
+            "queue" | "pool" => reader.queue(element, "")?,
+            "user" => reader.user(element)?,
+            _ => {}
+        }
+    }
+    Ok(reader.queues)
+}
+
+fn elements<'a, 'x>(parent: Node<'a, 'x>) -> impl Iterator<Item = Node<'a, 'x>> {
+    parent.children().filter(Node::is_element)
+}
+
+fn line(element: Node) -> u32 {
+    element.document().text_pos_at(element.range().start).row
+}
+
+fn place(element: Node) -> String {
+    format!("line {}: <{}>", line(element), element.tag_name().name())
+}
+
+fn text<'a>(element: Node<'a, '_>) -> &'a str {
+    let texts = element.children().filter(Node::is_text).filter_map(|child| child.text());
+    texts.map(str::trim).find(|text| !text.is_empty()).unwrap_or_default()
+}
+
+fn number(text: &str, least: f64) -> Result<f64> {
+    let value = text.trim().parse::<f64>().ok().filter(|value| (least..=1e15).contains(value));
+    value.with_context(|| format!("{text:?} is not a number of at least {least}"))
+}
+
+fn count(text: &str) -> Result<Option<u32>> {
+    Ok(Some(number(text, 0.0)? as u32))
+}
+
+fn master_share(text: &str) -> Result<Option<f64>> {
+    let share = number(text, -1.0)?;
+    Ok((share >= 0.0).then_some(share.min(1.0)))
+}
+
+struct Reader<'n> {
+    capacity: Size,
+    notes: &'n mut Notes,
+    queues: Queues,
+}
+
+impl Reader<'_> {
+    fn default_setting(
+        &mut self,
+        setting: Node,
+        template: &mut Queue,
+        user_limit: &mut Option<u32>,
+    ) -> Result<()> {
+        let value = text(setting);
+        match setting.tag_name().name() {
+            "queueMaxAppsDefault" => template.max_running_apps = count(value)?,
+            "queueMaxAMShareDefault" => template.master_share = master_share(value)?,
+            "queueMaxResourcesDefault" => template.max = self.size(value, Size::UNLIMITED)?,
+            "defaultQueueSchedulingPolicy" | "defaultQueueSchedulingMode" => {
+                template.order = self.order(value)
+            }
+            "userMaxAppsDefault" => *user_limit = count(value)?,
+            "queue" | "pool" | "user" | "queuePlacementPolicy" => {}
+            other => self.passed_over(other),
+        }
+        Ok(())
+    }
+
+    fn user(&mut self, user: Node) -> Result<()> {
+        for setting in elements(user) {
+            if !setting.has_tag_name("maxRunningApps") {
+                self.passed_over(setting.tag_name().name());
+            } else if let Some(limit) = count(text(setting)).with_context(|| place(setting))? {
+                self.queues
+                    .user_limits
+                    .insert(user.attribute("name").unwrap_or_default().into(), limit);
+            }
+        }
+        Ok(())
+    }
+
+    fn queue(&mut self, element: Node, parent: &str) -> Result<()> {
+        let name = element.attribute("name").unwrap_or_default().trim();
+        ensure!(
+            !name.is_empty() && !name.contains('.'),
+            "{}: needs a name, without dots",
+            place(element)
+        );
+        let path = format!("{parent}.{name}");
+        let index = self.queues.ensure_checked(&path).with_context(|| place(element))?;
+        for child in elements(element) {
+            match child.tag_name().name() {
+                "queue" | "pool" => self.queue(child, &path)?,
+                _ => self.queue_setting(child, index).with_context(|| place(child))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Of a repeated tag the last counts, as in Hadoop.
+    fn queue_setting(&mut self, setting: Node, index: usize) -> Result<()> {
+        let value = text(setting);
+        match setting.tag_name().name() {
+            "weight" => self.queues[index].weight = number(value, 0.0)?,
+            "minResources" => self.queues[index].min = self.size(value, Size::ZERO)?,
+            "maxResources" => self.queues[index].max = self.size(value, Size::UNLIMITED)?,
+            "maxRunningApps" => self.queues[index].max_running_apps = count(value)?,
+            "maxAMShare" => self.queues[index].master_share = master_share(value)?,
+            "schedulingPolicy" | "schedulingMode" => self.queues[index].order = self.order(value),
+            "aclSubmitApps" | "aclAdministerApps" | "maxContainerAllocation" => {}
+            other => self.passed_over(other),
+        }
+        Ok(())
+    }
+
+    fn passed_over(&mut self, tag: &str) {
+        if tag.contains("Preemption") {
+            self.notes.caveat("preemption, which the allocation file sets up");
+        } else if tag.starts_with("reservation") || tag.ends_with("Reservations") {
+            self.notes.caveat("the reservation system, which the allocation file sets up");
+        } else if tag == "maxChildResources" {
+            self.notes.caveat("<maxChildResources>, the limit on queues that are made on demand");
+        } else {
+            self.notes.assume(format!("<{tag}> has no effect where the allocation file has it"));
+        }
+    }
+
+    fn order(&mut self, name: &str) -> QueueOrder {
+        match name.to_lowercase().rsplit('.').next() {
+            Some("fair" | "fairsharepolicy") => QueueOrder::Fair,
+            Some("drf" | "dominantresourcefairnesspolicy") => QueueOrder::Drf,
+            Some("fifo" | "fifopolicy") => QueueOrder::Fifo,
+            _ => {
+                self.notes.caveat(format!("the scheduling policy {name:?}: fair stands in for it"));
+                QueueOrder::Fair
+            }
+        }
+    }
+
+    /// `17408mb,11vcores`, `memory-mb=N, vcores=N`, `50%` or `40% memory, 30% cpu`.
+    fn size(&mut self, text: &str, unstated: Size) -> Result<Size> {
+        let mut size = unstated;
+        let text = text.to_lowercase();
+        for (amount, name) in amounts(&text) {
+            let of = |whole: u64| match amount.strip_suffix('%') {
+                Some(percent) => {
+                    number(percent, 0.0).map(|percent| (whole as f64 * percent / 100.0) as u64)
+                }
+                None => number(amount, 0.0).map(|amount| amount as u64),
+            };
+            match name {
+                "mb" | "memory" | "memory-mb" => size.memory_mb = of(self.capacity.memory_mb)?,
+                "vcores" | "cpu" => size.vcores = of(self.capacity.vcores)?,
+                "" if amount.ends_with('%') => {
+                    size = Size {
+                        memory_mb: of(self.capacity.memory_mb)?,
+                        vcores: of(self.capacity.vcores)?,
+                    }
+                }
+                _ if text.contains('=') => {
+                    self.notes.caveat(format!("limits on the resource {name:?}"))
+                }
+                _ => bail!(
+                    "{text:?} is not like \"1024 mb, 2 vcores\", \"memory-mb=1024, vcores=2\" or \"50%\""
+                ),
+            }
+        }
+        Ok(size)
+    }
+}
+
+/// Each amount with its resource's name, whether that stands before it with `=`, or after it.
+fn amounts(text: &str) -> Vec<(&str, &str)> {
+    if text.contains('=') {
+        let pairs = text.split(',').map(|pair| pair.split_once('=').unwrap_or(("memory-mb", pair)));
+        return pairs.map(|(name, amount)| (amount.trim(), name.trim())).collect();
+    }
+    let mut amounts = Vec::new();
+    let mut rest = text;
+    loop {
+        let (amount, tail) = rest.split_at(rest.find(char::is_alphabetic).unwrap_or(rest.len()));
+        let (name, tail) =
+            tail.split_at(tail.find(|letter: char| !letter.is_alphabetic()).unwrap_or(tail.len()));
+        amounts.push((amount.trim(), name));
+        rest = tail.trim_start_matches(|letter: char| letter == ',' || letter.is_whitespace());
+        if rest.is_empty() {
+            return amounts;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn queues(body: &str) -> Result<(Queues, Notes)> {
+        let mut notes = Notes::default();
+        let queues = parse(
+            &format!("<allocations>\n{body}</allocations>"),
+            Size::of(10_000, 100),
+            &mut notes,
+        )?;
+        Ok((queues, notes))
+    }
+
+    #[test]
+    fn every_way_to_write_resources_is_read() {
+        for (written, memory_mb, vcores) in [
+            ("17408mb,11vcores", 17408, 11),
+            (" 4 vcores 2048.0 MB ", 2048, 4),
+            ("vcores = 3, memory-mb=512", 512, 3),
+            ("memory-mb=512", 512, u64::MAX),
+            ("25%", 2500, 25),
+            ("50.0% cpu, 10% memory", 1000, 50),
+            ("memory-mb=10%, vcores=20%", 1000, 20),
+        ] {
+            let (queues, _) =
+                queues(&format!("<queue name='a'><maxResources>{written}</maxResources></queue>"))
+                    .unwrap();
+            assert_eq!(queues[1].max, Size { memory_mb, vcores }, "{written}");
+        }
+    }
+
+    #[test]
+    fn defaults_apply_wherever_they_stand_and_the_last_repeat_counts() {
+        let (queues, notes) = queues(
+            "<queue name='root'><queueMaxAppsDefault>1</queueMaxAppsDefault>
+               <pool name='a'><weight>2</weight><weight>3</weight><queue name='b'/></pool></queue>
+             <queueMaxAppsDefault>7</queueMaxAppsDefault><queueMaxAMShareDefault>-1.0</queueMaxAMShareDefault>
+             <defaultFairSharePreemptionTimeout>5</defaultFairSharePreemptionTimeout>",
+        )
+        .unwrap();
+        assert_eq!(queues[1].weight, 3.0);
+        let leaf = &queues[2];
+        assert_eq!(
+            (leaf.name.as_str(), leaf.max_running_apps, leaf.master_share),
+            ("root.a.b", Some(7), None)
+        );
+        assert!(notes.caveats[0].starts_with("preemption"));
+        assert!(notes.assumed[0].contains("queueMaxAppsDefault"));
+    }
+
+    #[test]
+    fn a_bad_value_is_refused_with_its_line() {
+        let error =
+            queues("<queue name='a'>\n<maxResources>4 gb</maxResources></queue>").err().unwrap();
+        assert!(
+            format!("{error:#}").starts_with("line 3: <maxResources>: \"4 gb\" is not like"),
+            "{error:#}"
+        );
+    }
+}

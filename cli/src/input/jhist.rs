@@ -1,0 +1,319 @@
+//! MapReduce job history: a marker line, an Avro schema, and then events as JSON or binary.
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::io::BufRead;
+use std::path::Path;
+
+use super::files::{Input, MAX_PIECE_BYTES};
+use super::job_conf::JobConf;
+use super::trace::{MAX_TIME_S, Observed, Trace, recurring_key};
+use crate::sim::BEAT_MS;
+use crate::workload::{App, Job, NodeIndex, Size, Stage, Task};
+
+/// Of the time before a master runs, this much at most is its launch; the rest was queueing.
+const MASTER_LAUNCH_MS: u64 = 5000;
+
+#[derive(Deserialize)]
+struct Event<T> {
+    #[serde(rename = "type")]
+    kind: String,
+    event: T,
+}
+
+/// The fields that matter, of all kinds of event.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Fields {
+    jobid: String,
+    job_name: String,
+    user_name: String,
+    job_queue_name: String,
+    uberized: bool,
+    submit_time: i64,
+    start_time: i64,
+    finish_time: i64,
+    taskid: String,
+    attempt_id: String,
+    split_locations: String,
+    hostname: String,
+    rackname: String,
+    node_manager_host: String,
+    counters: Option<Counters>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Counters {
+    groups: Vec<CounterGroup>,
+}
+
+#[derive(Deserialize)]
+struct CounterGroup {
+    counts: Vec<Counter>,
+}
+
+#[derive(Deserialize)]
+struct Counter {
+    name: String,
+    value: i64,
+}
+
+impl Counters {
+    /// What was read from any file system but the node's own disk.
+    fn input_kib(&self) -> u32 {
+        let counts = self.groups.iter().flat_map(|group| &group.counts);
+        let reads = counts
+            .filter(|count| count.name.ends_with("_BYTES_READ") && count.name != "FILE_BYTES_READ");
+        reads.map(|count| count.value / 1024).max().unwrap_or(0).clamp(0, u32::MAX.into()) as u32
+    }
+}
+
+/// The attempt that completed a task.
+struct Attempt {
+    start_ms: u64,
+    finish_ms: u64,
+    host: String,
+    rack: String,
+    input_kib: u32,
+}
+
+#[derive(Default)]
+struct History {
+    submitted: Option<Fields>,
+    moved_to: Option<String>,
+    /// When and where the first master started.
+    master: Option<(u64, String)>,
+    uberized: bool,
+    first_task_ms: Option<u64>,
+    splits: BTreeMap<String, String>,
+    starts: BTreeMap<String, u64>,
+    maps: BTreeMap<String, Attempt>,
+    reduces: BTreeMap<String, Attempt>,
+    has_retries: bool,
+    /// The time of its success, or what else ended it.
+    end: Option<Result<u64, &'static str>>,
+}
+
+fn time_ms(stamp: i64) -> Result<u64> {
+    ensure!((0.0..=MAX_TIME_S * 1000.0).contains(&(stamp as f64)), "{stamp} is not a time");
+    Ok(stamp as u64)
+}
+
+pub fn read(mut input: Input, path: &Path, trace: &mut Trace) -> Result<()> {
+    let (mut marker, mut schema) = (Vec::new(), Vec::new());
+    input.read_line(&mut marker)?;
+    input.read_line(&mut schema)?;
+    let mut history = History::default();
+    match marker.trim_ascii() {
+        b"Avro-Json" => read_json(input, &mut history)?,
+        b"Avro-Binary" => read_binary(input, &String::from_utf8_lossy(&schema), &mut history)?,
+        _ => bail!("line 1: job history begins with Avro-Json or Avro-Binary"),
+    }
+    match history.end.unwrap_or(Err("unfinished")) {
+        Ok(finish_ms) => history.add_to(trace, path, finish_ms),
+        Err(why) => {
+            trace.leave_out(why);
+            Ok(())
+        }
+    }
+}
+
+/// A last line that breaks off belongs to a job that was still being written.
+fn read_json(mut input: Input, history: &mut History) -> Result<()> {
+    let mut line = Vec::new();
+    for number in 3.. {
+        if !input.read_line(&mut line).with_context(|| format!("line {number}"))? {
+            break;
+        }
+        if line.trim_ascii().is_empty() {
+            continue;
+        }
+        let noted = match serde_json::from_slice::<Event<BTreeMap<String, Fields>>>(&line) {
+            Ok(Event { kind, event }) => {
+                event.into_values().try_for_each(|fields| history.note(&kind, fields))
+            }
+            Err(error) if error.is_eof() && !line.ends_with(b"\n") => Ok(()),
+            Err(error) => Err(super::recording::json_error(&error)),
+        };
+        noted.with_context(|| format!("line {number}"))?;
+    }
+    Ok(())
+}
+
+fn read_binary(mut input: Input, schema: &str, history: &mut History) -> Result<()> {
+    use serde_avro_fast::de::{DeserializerState, read::ReaderRead};
+    let schema: serde_avro_fast::Schema = schema.parse().context("line 2: not an Avro schema")?;
+    for number in 1.. {
+        if input.bytes.fill_buf()?.is_empty() {
+            break;
+        }
+        let mut reader = ReaderRead::new(&mut input.bytes);
+        reader.max_alloc_size = MAX_PIECE_BYTES as usize;
+        let event =
+            Event::<Fields>::deserialize(DeserializerState::new(reader, &schema).deserializer());
+        let noted = match event {
+            Ok(Event { kind, event }) => history.note(&kind, event),
+            Err(error)
+                if error
+                    .io_error()
+                    .is_some_and(|io| io.kind() == std::io::ErrorKind::UnexpectedEof) =>
+            {
+                break;
+            }
+            Err(error) => Err(error.into()),
+        };
+        noted.with_context(|| format!("event {number}, after line 2"))?;
+    }
+    Ok(())
+}
+
+impl History {
+    fn note(&mut self, kind: &str, event: Fields) -> Result<()> {
+        match kind {
+            "JOB_SUBMITTED" => self.submitted = Some(event),
+            "JOB_QUEUE_CHANGED" => self.moved_to = Some(event.job_queue_name),
+            "JOB_INITED" => self.uberized = event.uberized,
+            "AM_STARTED" => {
+                _ = self.master.get_or_insert((time_ms(event.start_time)?, event.node_manager_host))
+            }
+            "TASK_STARTED" => {
+                self.first_task_ms.get_or_insert(time_ms(event.start_time)?);
+                self.splits.insert(event.taskid, event.split_locations);
+            }
+            "MAP_ATTEMPT_STARTED" | "REDUCE_ATTEMPT_STARTED" => {
+                self.starts.insert(event.attempt_id, time_ms(event.start_time)?);
+            }
+            "MAP_ATTEMPT_FINISHED" | "REDUCE_ATTEMPT_FINISHED" => {
+                let start_ms = self.starts.get(&event.attempt_id);
+                let attempt = Attempt {
+                    start_ms: *start_ms.with_context(|| {
+                        format!("{:?} finishes but never started", event.attempt_id)
+                    })?,
+                    finish_ms: time_ms(event.finish_time)?,
+                    input_kib: event.counters.map_or(0, |counters| counters.input_kib()),
+                    host: event.hostname,
+                    rack: event.rackname,
+                };
+                let done = if kind.starts_with("MAP") { &mut self.maps } else { &mut self.reduces };
+                done.entry(event.taskid).or_insert(attempt);
+            }
+            "MAP_ATTEMPT_FAILED"
+            | "MAP_ATTEMPT_KILLED"
+            | "REDUCE_ATTEMPT_FAILED"
+            | "REDUCE_ATTEMPT_KILLED" => {
+                self.has_retries = true;
+            }
+            "JOB_FINISHED" => self.end = Some(Ok(time_ms(event.finish_time)?)),
+            "JOB_FAILED" | "JOB_ERROR" => self.end = Some(Err("that failed")),
+            "JOB_KILLED" => self.end = Some(Err("killed")),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn add_to(mut self, trace: &mut Trace, path: &Path, finish_ms: u64) -> Result<()> {
+        let submitted =
+            self.submitted.take().context("the job finishes but has no JOB_SUBMITTED event")?;
+        if !trace.is_new(&submitted.jobid) {
+            return Ok(());
+        }
+        let conf = JobConf::beside(path, &submitted.jobid)?.unwrap_or_else(|| {
+            trace.notes.assume(
+                "jobs without a _conf.xml had Hadoop's default container sizes and slow start",
+            );
+            JobConf::default()
+        });
+        if self.has_retries {
+            trace.notes.caveat("failed, killed and speculative task attempts");
+        }
+        trace.hosts.configured(conf.node_size());
+
+        let submit_ms = time_ms(submitted.submit_time)?;
+        let (master_ms, host) = self.master.take().unwrap_or((submit_ms, String::new()));
+        if !host.is_empty() {
+            let node = trace.hosts.worker(&host, "");
+            trace.hosts.ran(node, conf.master_size(), master_ms, finish_ms);
+        }
+        // An uberized job's tasks run inside its master.
+        if self.uberized {
+            self.maps.clear();
+            self.reduces.clear();
+        }
+        let asked_ms = self.first_task_ms.unwrap_or(master_ms);
+        let launch_ms = master_ms.saturating_sub(submit_ms).min(MASTER_LAUNCH_MS);
+        let (mut stages, ran_on) = self.stages(&conf, trace, asked_ms, finish_ms);
+        stages[0].delay_ms =
+            (asked_ms.saturating_sub(master_ms) + launch_ms).saturating_sub(BEAT_MS);
+
+        let job = Job {
+            recorded_ms: Some(finish_ms.saturating_sub(submit_ms)),
+            ..Job::new(submit_ms, stages)
+        };
+        let queue = trace.queue(self.moved_to.as_ref().unwrap_or(&submitted.job_queue_name))?;
+        let app = App {
+            user: submitted.user_name,
+            recurring: Some(recurring_key(&submitted.job_name)),
+            master: Some(conf.master_size()),
+            ..App::of(submitted.job_name, queue, job)
+        };
+        trace.add_observed("job history", Observed { app, ran_on })
+    }
+
+    /// Maps, reduces if there are any, and the pause in which the master commits the output.
+    fn stages(
+        &self,
+        conf: &JobConf,
+        trace: &mut Trace,
+        asked_ms: u64,
+        finish_ms: u64,
+    ) -> (Vec<Stage>, Vec<NodeIndex>) {
+        let (map_size, reduce_size) = (conf.task_size("map"), conf.task_size("reduce"));
+        let ran_on = self.maps.values().map(|map| map.place(map_size, trace)).collect();
+        let maps = self.maps.iter().map(|(id, map)| {
+            let splits = self
+                .splits
+                .get(id)
+                .map_or("", String::as_str)
+                .split(',')
+                .filter(|host| !host.is_empty());
+            let holders: Vec<NodeIndex> = splits.map(|host| trace.hosts.holder(host)).collect();
+            Task::new(
+                map.run_ms(0),
+                if holders.is_empty() { 0 } else { map.input_kib.max(1) },
+                holders,
+            )
+        });
+        let mut stages = vec![Stage::maps(map_size, maps.collect())];
+        let maps_done_ms = self.maps.values().map(|map| map.finish_ms).fold(asked_ms, u64::max);
+        if !self.reduces.is_empty() {
+            let reduces = self.reduces.values().map(|reduce| {
+                reduce.place(reduce_size, trace);
+                Task::anywhere(reduce.run_ms(maps_done_ms))
+            });
+            stages.push(Stage {
+                slow_start: Some(conf.slow_start()),
+                ..Stage::reduces(reduce_size, reduces.collect())
+            });
+        }
+        let done_ms =
+            self.reduces.values().map(|reduce| reduce.finish_ms).fold(maps_done_ms, u64::max);
+        stages.push(Stage::pause(Some(stages.len() - 1), finish_ms.saturating_sub(done_ms)));
+        (stages, ran_on)
+    }
+}
+
+impl Attempt {
+    /// Its time from `ready_ms` on, before which it could only wait.
+    fn run_ms(&self, ready_ms: u64) -> u32 {
+        u32::try_from(self.finish_ms.saturating_sub(self.start_ms.max(ready_ms)))
+            .unwrap_or(u32::MAX)
+    }
+
+    fn place(&self, size: Size, trace: &mut Trace) -> NodeIndex {
+        let node = trace.hosts.worker(&self.host, &self.rack);
+        trace.hosts.ran(node, size, self.start_ms, self.finish_ms);
+        node
+    }
+}

@@ -1,0 +1,58 @@
+//! From an operator's files and flags to a workload.
+
+mod allocations;
+mod args;
+mod files;
+mod hosts;
+mod jhist;
+mod job_conf;
+mod job_csv;
+mod recorded_app;
+mod recording;
+mod rows;
+pub mod swim;
+mod trace;
+
+pub use args::{Source, number_in};
+pub use files::open;
+
+use serde::Serialize;
+use std::fmt;
+
+use crate::table::printable;
+
+/// What a reader of the results should know about where they came from.
+#[derive(Default, Serialize)]
+pub struct Notes {
+    pub read: Vec<String>,
+    pub assumed: Vec<String>,
+    /// What is not simulated and could change the verdict.
+    pub caveats: Vec<String>,
+}
+
+impl Notes {
+    pub fn assume(&mut self, text: impl Into<String>) {
+        add_once(&mut self.assumed, text.into());
+    }
+
+    pub fn caveat(&mut self, text: impl Into<String>) {
+        add_once(&mut self.caveats, text.into());
+    }
+}
+
+fn add_once(notes: &mut Vec<String>, text: String) {
+    if !notes.contains(&text) {
+        notes.push(text);
+    }
+}
+
+impl fmt::Display for Notes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (label, notes) in
+            [("Read", &self.read), ("Assumed", &self.assumed), ("Not simulated", &self.caveats)]
+        {
+            notes.iter().try_for_each(|note| writeln!(f, "{label}: {}", printable(note)))?;
+        }
+        Ok(())
+    }
+}

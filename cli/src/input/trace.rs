@@ -1,0 +1,179 @@
+//! What the readers have gathered, before the cluster is settled.
+
+use anyhow::{Result, bail, ensure};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+
+use super::Notes;
+use super::hosts::Hosts;
+use super::swim::SwimJob;
+use crate::table::counted;
+use crate::workload::generate::Generator;
+use crate::workload::{App, NodeIndex, Queues};
+
+/// Seconds since 1970 are welcome as submit times; milliseconds are a mistake worth catching.
+pub const MAX_TIME_S: f64 = 1e10;
+
+/// About 2 GB of memory, and twelve times Facebook's day of 2010.
+const MAX_TASKS: usize = 100_000_000;
+
+/// Later times count from 1970; earlier ones from the start of their trace.
+const CALENDAR_FROM_MS: u64 = 100_000_000_000;
+
+/// An app that really ran.
+pub struct Observed {
+    pub app: App,
+    /// The node of each task of the first stage.
+    pub ran_on: Vec<NodeIndex>,
+}
+
+#[derive(Default)]
+pub struct Trace {
+    pub hosts: Hosts,
+    pub observed: Vec<Observed>,
+    /// Apps whose data has no place yet.
+    unplaced: Vec<App>,
+    swim: Vec<SwimJob>,
+    /// Only the names matter.
+    pub queues: Queues,
+    pub notes: Notes,
+    /// Jobs by where they came from.
+    taken: BTreeMap<&'static str, usize>,
+    /// Jobs by why they cannot be replayed.
+    left_out: BTreeMap<&'static str, usize>,
+    ids: FxHashSet<String>,
+    tasks: usize,
+}
+
+/// A job's name without the words that hold dates and ids, which differ from run to run.
+pub fn recurring_key(name: &str) -> String {
+    let letters: String =
+        name.chars().map(|letter| if letter.is_ascii_digit() { '#' } else { letter }).collect();
+    let is_id = |word: &str| {
+        word.contains('#') && word.chars().all(|letter| letter == '#' || letter.is_ascii_hexdigit())
+    };
+    let words = letters.split(|letter: char| letter != '#' && !letter.is_alphanumeric());
+    let kept: Vec<String> = words
+        .filter(|word| !word.is_empty() && !is_id(word))
+        .map(|word| word.replace('#', ""))
+        .collect();
+    kept.join(" ")
+}
+
+impl Trace {
+    pub fn queue(&mut self, name: &str) -> Result<usize> {
+        self.queues.ensure_checked(if name.is_empty() { "default" } else { name })
+    }
+
+    pub fn leave_out(&mut self, why: &'static str) {
+        *self.left_out.entry(why).or_default() += 1;
+    }
+
+    fn take(&mut self, source: &'static str, tasks: usize) -> Result<()> {
+        *self.taken.entry(source).or_default() += 1;
+        self.tasks += tasks;
+        ensure!(
+            self.tasks <= MAX_TASKS,
+            "the traces hold more than {MAX_TASKS} tasks; replay a part at a time"
+        );
+        Ok(())
+    }
+
+    pub fn add_swim(&mut self, job: SwimJob) -> Result<()> {
+        self.take("SWIM", job.bytes.maps() as usize)?;
+        self.notes.assume(
+            "SWIM has no task times: they follow from its bytes, by the model in docs/simulator.md",
+        );
+        self.swim.push(job);
+        Ok(())
+    }
+
+    pub fn add_unplaced(&mut self, app: App) -> Result<()> {
+        self.take("CSV", app.tasks())?;
+        self.unplaced.push(app);
+        Ok(())
+    }
+
+    /// Whether this is the first file to tell of the job or application with this id.
+    pub fn is_new(&mut self, id: &str) -> bool {
+        let is_new = self.ids.insert(id.split_once('_').map_or(id, |(_, numbers)| numbers).into());
+        if !is_new {
+            *self.taken.entry("other files again, counted once").or_default() += 1;
+        }
+        is_new
+    }
+
+    pub fn add_observed(&mut self, source: &'static str, observed: Observed) -> Result<()> {
+        self.take(source, observed.app.tasks())?;
+        self.observed.push(observed);
+        Ok(())
+    }
+
+    /// Notes what was read and left out, and fails if nothing can be replayed.
+    pub fn account(&mut self) -> Result<()> {
+        let left_out: Vec<String> = self
+            .left_out
+            .iter()
+            .map(|(why, &count)| format!("{} {why}", counted(count, "job")))
+            .collect();
+        let left_out = left_out.join(", ");
+        if self.observed.is_empty() && self.unplaced.is_empty() && self.swim.is_empty() {
+            let reasons = if left_out.is_empty() { left_out } else { format!(": {left_out}") };
+            bail!("the traces hold no job that finished{reasons}");
+        }
+        let taken = self
+            .taken
+            .iter()
+            .map(|(source, &count)| format!("{} from {source}", counted(count, "job")));
+        self.notes.read.splice(0..0, taken);
+        if !left_out.is_empty() {
+            self.notes.caveat(format!("{left_out}, and the load that they made"));
+        }
+        Ok(())
+    }
+
+    /// Forgets where the observed apps' data was, for a replay on some other cluster.
+    pub fn unplace(&mut self) {
+        self.unplaced.extend(self.observed.drain(..).map(|observed| observed.app));
+    }
+
+    /// Every app in order of arrival, the first at time 0.
+    pub fn take_apps(&mut self, generator: &mut Generator) -> Vec<App> {
+        let mut apps = std::mem::take(&mut self.unplaced);
+        generator.place_data(&mut apps);
+        if !apps.is_empty() || !self.swim.is_empty() {
+            self.notes.assume("data lies as HDFS would place it, in three random replicas");
+        }
+        if !self.swim.is_empty() {
+            let queue = self.queues.ensure("default");
+            apps.extend(self.swim.drain(..).map(|job| job.expand(generator, queue)));
+        }
+        apps.extend(self.observed.drain(..).map(|observed| observed.app));
+
+        for times in [0..CALENDAR_FROM_MS, CALENDAR_FROM_MS..u64::MAX] {
+            let first_ms = apps
+                .iter()
+                .map(|app| app.submit_ms)
+                .filter(|ms| times.contains(ms))
+                .min()
+                .unwrap_or(0);
+            for app in apps.iter_mut().filter(|app| times.contains(&app.submit_ms)) {
+                app.retime(|ms| ms - first_ms);
+            }
+        }
+        apps.sort_by_key(|app| app.submit_ms);
+        apps
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::recurring_key;
+
+    #[test]
+    fn runs_of_one_job_share_a_key_and_other_jobs_do_not() {
+        assert_eq!(recurring_key("billing-2026-01-31_run7 3fa85f64"), "billing run");
+        assert_eq!(recurring_key("billing-2026-02-01_run12 9b1deb4d"), "billing run");
+        assert_eq!(recurring_key("feed 2026"), "feed");
+    }
+}

@@ -1,0 +1,142 @@
+//! The schedulers that can be simulated: all the same kernel, with different settings.
+
+use hsmrpl::{
+    Batch, Delay, Exponents, Planning, QueueConfig, Resources, Rule, Rules, Settings, Sharing,
+};
+use serde::Serialize;
+
+use crate::input::number_in;
+use crate::workload::{Queue, QueueOrder, Size};
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Policy {
+    /// The earliest job first
+    Fifo,
+    /// FairScheduler as it comes
+    Fair,
+    /// FairScheduler with assignmultiple
+    FairMultiple,
+    /// FairScheduler with assignmultiple and both locality thresholds at 1.0
+    FairDelay,
+    /// HSMRPL as published
+    Paper,
+    /// The default policy
+    Hsmrpl,
+}
+
+impl Policy {
+    /// Those that `compare` shows.
+    pub const COMPARED: [Self; 5] =
+        [Self::Fifo, Self::Fair, Self::FairDelay, Self::Paper, Self::Hsmrpl];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Fifo => "FIFO",
+            Self::Fair => "Fair",
+            Self::FairMultiple => "Fair + multiple",
+            Self::FairDelay => "Fair + delay",
+            Self::Paper => "paper",
+            Self::Hsmrpl => "hsmrpl",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Planner {
+    #[default]
+    Auto,
+    Afsa,
+    Iafsa,
+    Off,
+}
+
+/// The exponents that the scheduler accepts lie within this of zero.
+const MAX_EXPONENT: f64 = 16.0;
+
+#[derive(Clone, Default, clap::Args)]
+#[command(next_help_heading = "Settings of the paper and hsmrpl policies")]
+pub struct Tuning {
+    /// Exponent of a job's wait (Eq. 1)
+    #[arg(long, allow_negative_numbers = true, value_parser = number_in(-MAX_EXPONENT, MAX_EXPONENT))]
+    pub alpha: Option<f64>,
+    /// Exponent of its task time (Eq. 2)
+    #[arg(long, allow_negative_numbers = true, value_parser = number_in(-MAX_EXPONENT, MAX_EXPONENT))]
+    pub beta: Option<f64>,
+    /// Exponent of its size (Eq. 3)
+    #[arg(long, allow_negative_numbers = true, value_parser = number_in(-MAX_EXPONENT, MAX_EXPONENT))]
+    pub gamma: Option<f64>,
+    /// How unequal nodes are planned for
+    #[arg(long, value_enum, default_value_t)]
+    pub planner: Planner,
+    /// Switch off rules of the default policy, to see what they earn
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_parser())]
+    pub without: Vec<Rule>,
+}
+
+fn rule_parser() -> impl clap::builder::TypedValueParser<Value = Rule> {
+    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    PossibleValuesParser::new(Rule::ALL.iter().map(|rule| rule.name())).try_map(|name| {
+        Rule::ALL.iter().copied().find(|rule| rule.name() == name).ok_or("no such rule")
+    })
+}
+
+impl From<Size> for Resources {
+    fn from(size: Size) -> Self {
+        Self::new(size.memory_mb, size.vcores)
+    }
+}
+
+impl Tuning {
+    pub fn exponents(&self, policy: Policy) -> Exponents {
+        let usual = if policy == Policy::Paper { Exponents::PAPER } else { Exponents::HSMRPL };
+        Exponents {
+            alpha: self.alpha.unwrap_or(usual.alpha),
+            beta: self.beta.unwrap_or(usual.beta),
+            gamma: self.gamma.unwrap_or(usual.gamma),
+        }
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        Settings {
+            rules: self.without.iter().copied().fold(Rules::ALL, Rules::without),
+            ..Settings::default()
+        }
+    }
+
+    /// A leaf that the allocation file sets to FIFO stays so under every policy.
+    pub(super) fn queue_config(&self, policy: Policy, queue: &Queue, order: u64) -> QueueConfig {
+        let (picks, delay, batch) = match policy {
+            Policy::Fifo => (hsmrpl::Policy::Fifo, Delay::Off, Batch::Fill),
+            Policy::Fair => (hsmrpl::Policy::Fair, Delay::Off, Batch::One),
+            Policy::FairMultiple => (hsmrpl::Policy::Fair, Delay::Off, Batch::Half),
+            Policy::FairDelay => {
+                (hsmrpl::Policy::Fair, Delay::Offers { node: 1.0, rack: 1.0 }, Batch::Half)
+            }
+            Policy::Paper => (hsmrpl::Policy::Paper, Delay::Off, Batch::Fill),
+            Policy::Hsmrpl => (hsmrpl::Policy::Hsmrpl, Delay::Off, Batch::Fill),
+        };
+        QueueConfig {
+            weight: queue.weight as f32,
+            minimum: queue.min.into(),
+            maximum: queue.max.into(),
+            order,
+            sharing: if queue.order == QueueOrder::Drf {
+                Sharing::Dominant
+            } else {
+                Sharing::Memory
+            },
+            master_share: queue.master_share.map(|share| share as f32),
+            policy: if queue.order == QueueOrder::Fifo { hsmrpl::Policy::Fifo } else { picks },
+            exponents: Some(self.exponents(policy)),
+            planning: match self.planner {
+                Planner::Auto => Planning::Auto,
+                Planner::Afsa => Planning::Afsa,
+                Planner::Iafsa => Planning::Iafsa,
+                Planner::Off => Planning::Off,
+            },
+            delay,
+            batch,
+        }
+    }
+}

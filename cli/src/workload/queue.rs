@@ -1,0 +1,129 @@
+//! The tree of queues, with FairScheduler's defaults.
+
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::ops::{Deref, DerefMut};
+
+use super::Size;
+
+const MAX_LEVELS: usize = 30;
+const MAX_QUEUES: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum QueueOrder {
+    Fair,
+    Drf,
+    Fifo,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Queue {
+    /// The whole path, such as `root.etl.nightly`.
+    pub name: String,
+    pub parent: Option<usize>,
+    pub weight: f64,
+    pub min: Size,
+    #[serde(skip)]
+    pub max: Size,
+    pub order: QueueOrder,
+    pub max_running_apps: Option<u32>,
+    /// The share of a leaf that masters may hold, if there is a limit.
+    pub master_share: Option<f64>,
+}
+
+/// The root comes first, and a parent before its children.
+#[derive(Clone, Serialize)]
+#[serde(transparent)]
+pub struct Queues {
+    all: Vec<Queue>,
+    /// The settings of a queue that states none.
+    #[serde(skip)]
+    template: Queue,
+    #[serde(skip)]
+    pub default_user_limit: Option<u32>,
+    #[serde(skip)]
+    pub user_limits: BTreeMap<String, u32>,
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        Self {
+            name: "root".into(),
+            parent: None,
+            weight: 1.0,
+            min: Size::ZERO,
+            max: Size::UNLIMITED,
+            order: QueueOrder::Fair,
+            max_running_apps: None,
+            master_share: Some(0.5),
+        }
+    }
+}
+
+impl Queues {
+    pub fn new(template: Queue) -> Self {
+        let root = Queue {
+            order: template.order,
+            max_running_apps: template.max_running_apps,
+            ..Queue::default()
+        };
+        Self { all: vec![root], template, default_user_limit: None, user_limits: BTreeMap::new() }
+    }
+
+    /// How many apps of this user may run at once.
+    pub fn user_limit(&self, user: &str) -> Option<u32> {
+        self.user_limits.get(user).copied().or(self.default_user_limit)
+    }
+
+    /// The index of the queue at `path`, which may leave out `root.`. Creates what is missing.
+    pub fn ensure(&mut self, path: &str) -> usize {
+        let mut parts = path.split('.').map(str::trim).filter(|part| !part.is_empty()).peekable();
+        parts.next_if_eq(&"root");
+        parts.fold(0, |parent, part| {
+            let name = format!("{}.{part}", self.all[parent].name);
+            self.all.iter().position(|queue| queue.name == name).unwrap_or_else(|| {
+                self.all.push(Queue { name, parent: Some(parent), ..self.template.clone() });
+                self.all.len() - 1
+            })
+        })
+    }
+
+    /// [`Self::ensure`] for a path that a user wrote.
+    pub fn ensure_checked(&mut self, path: &str) -> anyhow::Result<usize> {
+        anyhow::ensure!(
+            path.split('.').count() <= MAX_LEVELS,
+            "queues are nested more than {MAX_LEVELS} deep"
+        );
+        anyhow::ensure!(self.all.len() <= MAX_QUEUES, "there are more than {MAX_QUEUES} queues");
+        Ok(self.ensure(path))
+    }
+
+    pub fn is_leaf(&self, queue: usize) -> bool {
+        self.all.iter().all(|other| other.parent != Some(queue))
+    }
+
+    /// `queue` and its ancestors.
+    pub fn lineage(&self, queue: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(queue), |&child| self.all[child].parent)
+    }
+}
+
+impl Default for Queues {
+    fn default() -> Self {
+        Self::new(Queue::default())
+    }
+}
+
+impl Deref for Queues {
+    type Target = [Queue];
+    fn deref(&self) -> &[Queue] {
+        &self.all
+    }
+}
+
+impl DerefMut for Queues {
+    fn deref_mut(&mut self) -> &mut [Queue] {
+        &mut self.all
+    }
+}
