@@ -134,6 +134,7 @@ impl Reader<'_> {
                 Planning::Afsa,
                 Planning::Iafsa,
                 Planning::Off,
+                Planning::Speeds,
             ])?,
             ..QueueConfig::default()
         };

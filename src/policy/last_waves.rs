@@ -38,12 +38,13 @@ impl Turn<'_, '_> {
             return Some(quota);
         }
         let tasks = self.demand.requests[request].total.tasks;
-        let slots = self.slots(job, request)?;
         let (algorithm, budget): (_, Work) = match self.leaf().config().planning {
             Planning::Afsa => (Algorithm::Afsa, 1_000_000),
             Planning::Iafsa => (Algorithm::Iafsa, 1_000_000),
-            Planning::Auto | Planning::Off => (Algorithm::Swarm, 20_000),
+            Planning::Auto => (Algorithm::Swarm, 20_000),
+ Planning::Speeds | Planning::Off => return None,
         };
+ let slots = self.slots(job, request)?;
         let settings = swarm::Settings {
             algorithm,
             seed: self.offer.serial.into(),

@@ -41,9 +41,6 @@ rules! {
     Spread = "spread",
     /// Reduces that could only sit idle give way to other work.
     LateReduces = "late-reduces",
-    /// On a small cluster of unequal nodes, the fish swarm plans the last waves of the first job.
-    /// Without this, a rule on speeds alone decides, as it does on large clusters.
-    Plans = "plans",
 }
 
 /// A set of [`Rule`]s. The default is all of them.

@@ -6,7 +6,7 @@ use crate::demand::Request;
 use crate::jobs::Job;
 use crate::queues::Queues;
 use crate::storage::Ix;
-use crate::{Instant, Planning, Policy, Rule, Settings};
+use crate::{Instant, Planning, Policy, Settings};
 
 /// How many jobs, from the top, may keep off a slow node.
 const CHOOSY: usize = 32;
@@ -50,7 +50,7 @@ impl Turn<'_, '_> {
         for position in 0..CHOOSY {
             let Some(job) = next else { return };
             memory_left -= self.jobs[job].load.waiting_memory() as f32;
-            let planned = if position == 0 && self.settings.rules.has(Rule::Plans) {
+            let planned = if position == 0 {
                 self.plan_keeps_off(job)
             } else {
                 None

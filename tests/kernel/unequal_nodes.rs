@@ -110,7 +110,7 @@ fn a_plan_uses_a_slow_node_when_the_fast_ones_are_busy_for_longer() {
         scene.beat(3)
     };
     assert_eq!(story(with_slow_node_3(Planning::Auto)), "S");
-    assert_eq!(story(with_slow_node_3(Planning::Auto).without(Rule::Plans)), "");
+    assert_eq!(story(with_slow_node_3(Planning::Speeds)), "");
 }
 
 #[test]

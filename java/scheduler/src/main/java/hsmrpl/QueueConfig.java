@@ -20,7 +20,8 @@ public final class QueueConfig {
     AUTO,
     AFSA,
     IAFSA,
-    OFF
+    OFF,
+    SPEEDS
   }
 
   /** What a request's wait for its data's nodes is measured in, under fair or FIFO order. */
