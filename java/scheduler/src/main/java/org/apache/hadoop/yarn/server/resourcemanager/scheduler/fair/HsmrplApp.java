@@ -20,6 +20,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicat
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
  * An attempt that reports each change to its mirror, under the same lock as the change. With no
@@ -68,6 +69,8 @@ final class HsmrplApp extends FSAppAttempt implements MirroredApp {
 
   @Override
   public void reportTo(JobMirror mirror) {
+    // Hadoop's own code goes by the share in its own field.
+    setFairShare(Resources.clone(getFairShare()));
     job = mirror;
     claim.forget();
   }

@@ -3,8 +3,7 @@ package org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair;
 import hsmrpl.yarn.JobMirror;
 import hsmrpl.yarn.Mirror;
 import hsmrpl.yarn.QueueMirror;
-import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -26,7 +25,7 @@ final class HsmrplPreemption {
 
   private final FairScheduler scheduler;
   private final Mirror mirror;
-  private Map<QueueMirror, RankedLeaf> leaves = new IdentityHashMap<>();
+  private Map<FSQueue, RankedLeaf> ranked = new LinkedHashMap<>();
 
   HsmrplPreemption(FairScheduler scheduler, Mirror mirror) {
     this.scheduler = scheduler;
@@ -46,26 +45,39 @@ final class HsmrplPreemption {
       return;
     }
     boolean isBusy = isBusy();
-    Map<QueueMirror, RankedLeaf> old = leaves;
-    leaves = new IdentityHashMap<>();
-    List<RankedLeaf> ranked = new ArrayList<>();
     boolean isWanted = false;
+    Map<FSQueue, RankedLeaf> old = ranked;
+    ranked = new LinkedHashMap<>();
     for (QueueMirror queue : mirror.queues().all()) {
       if (queue.queue() instanceof FSLeafQueue && queue.ranksJobs()) {
-        RankedLeaf leaf = old.containsKey(queue) ? old.get(queue) : new RankedLeaf(queue);
-        leaves.put(queue, leaf);
-        ranked.add(leaf);
+        RankedLeaf leaf =
+            old.containsKey(queue.queue()) ? old.get(queue.queue()) : new RankedLeaf(queue);
+        ranked.put(queue.queue(), leaf);
         isWanted |= leaf.measure(isBusy);
-      } else if (queue.queue() instanceof FSLeafQueue && isBusy) {
+      } else if (old.containsKey(queue.queue())) {
         queue.jobs().forEach(job -> HsmrplApp.of(job).claim.forget());
-        ((FSLeafQueue) queue.queue()).updateStarvedApps();
-        queue.jobs().forEach(JobMirror::checkShare);
-        isWanted |= !queue.jobs().isEmpty() && hasTimeout(queue.queue());
       }
     }
-    if (isWanted) {
-      ranked.forEach(RankedLeaf::claim);
+    if (isBusy && (updateOtherLeaves() || isWanted)) {
+      ranked.values().forEach(RankedLeaf::claim);
     }
+  }
+
+  /** Returns whether any of them may preempt. Empty ones count too: their timeouts must not run. */
+  private boolean updateOtherLeaves() {
+    boolean mayPreempt = false;
+    for (FSLeafQueue leaf : scheduler.getQueueManager().getLeafQueues()) {
+      if (!ranked.containsKey(leaf)) {
+        leaf.updateStarvedApps();
+        mayPreempt |= leaf.isActive() && hasTimeout(leaf);
+      }
+    }
+    for (QueueMirror queue : mirror.queues().all()) {
+      if (!ranked.containsKey(queue.queue())) {
+        queue.jobs().forEach(JobMirror::checkShare);
+      }
+    }
+    return mayPreempt;
   }
 
   private boolean isBusy() {

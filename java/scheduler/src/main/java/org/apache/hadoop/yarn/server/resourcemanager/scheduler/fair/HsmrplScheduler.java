@@ -157,15 +157,19 @@ public class HsmrplScheduler extends FairScheduler {
   @Override
   public void update() {
     long start = getClock().getTime();
-    boolean isDone =
-        ask(
-            session -> {
-              session.update();
-              fsOpDurations.addUpdateThreadRunDuration(getClock().getTime() - start);
-              return true;
-            },
-            false);
-    if (!isDone) {
+    boolean hasKernel;
+    writeLock.lock();
+    try {
+      hasKernel = supervisor.session() != null;
+      if (hasKernel) {
+        HsmrplShares.divideAmongQueues(this);
+        supervisor.report(HsmrplSession::update);
+        fsOpDurations.addUpdateThreadRunDuration(getClock().getTime() - start);
+      }
+    } finally {
+      writeLock.unlock();
+    }
+    if (!hasKernel) {
       super.update();
     }
   }
@@ -192,8 +196,7 @@ public class HsmrplScheduler extends FairScheduler {
     JobMirror job = HsmrplApp.jobOf(getSchedulerApp(event.getApplicationAttemptID()));
     super.handle(event);
     if (job != null) {
-      supervisor.report(session -> session.mirror.removeJob(job));
-      supervisor.report(HsmrplSession::findNewlyRunnable);
+      supervisor.report(session -> session.remove(job));
     }
   }
 
@@ -286,8 +289,7 @@ public class HsmrplScheduler extends FairScheduler {
       String target = super.moveApplication(id, queue);
       HsmrplApp app = currentAttempt(id);
       if (app != null && app.job() != null) {
-        supervisor.report(session -> session.mirror.moveJob(app.job(), app.isRunnableInHadoop()));
-        supervisor.report(HsmrplSession::findNewlyRunnable);
+        supervisor.report(session -> session.move(app));
       }
       return target;
     } finally {

@@ -107,8 +107,20 @@ final class HsmrplSession implements AutoCloseable {
     }
   }
 
+  /** Follows an attempt to the queue that it is in now. */
+  void move(HsmrplApp app) {
+    app.claim.forget();
+    mirror.moveJob(app.job(), app.isRunnableInHadoop());
+    findNewlyRunnable();
+  }
+
+  void remove(JobMirror job) {
+    mirror.removeJob(job);
+    findNewlyRunnable();
+  }
+
   /** Hadoop lets apps run without a word after one is removed or moved, and after a reload. */
-  void findNewlyRunnable() {
+  private void findNewlyRunnable() {
     for (QueueMirror queue : mirror.queues().all()) {
       if (queue.heldBack() > 0
           && queue.heldBack() != ((FSLeafQueue) queue.queue()).getNumNonRunnableApps()) {

@@ -23,13 +23,13 @@ final class HsmrplShares {
     this.mirror = mirror;
   }
 
+  /** {@link #divideAmongQueues} comes first. */
   void update() {
     QueueMirror root = mirror.queues().root();
     mirror.queues().sendConfigs();
     mirror.updateDemands();
     sumDemand(root);
-    root.queue().setFairShare(scheduler.getClusterResource());
-    divide(root.queue());
+
     for (QueueMirror queue : mirror.queues().all()) {
       if (queue.queue() instanceof FSLeafQueue) {
         divideAmongApps(queue, (FSLeafQueue) queue.queue());
@@ -46,6 +46,13 @@ final class HsmrplShares {
     Resource demand = Resources.componentwiseMin(sum, queue.queue().getMaxShare());
     HadoopInternals.setDemand(queue.queue(), demand);
     return demand;
+  }
+
+  /** This is all Hadoop's own code and state, so an exception in it is no fault of the kernel's. */
+  static void divideAmongQueues(FairScheduler scheduler) {
+    FSQueue root = scheduler.getQueueManager().getRootQueue();
+    root.setFairShare(scheduler.getClusterResource());
+    divide(root);
   }
 
   private static void divide(FSQueue parent) {

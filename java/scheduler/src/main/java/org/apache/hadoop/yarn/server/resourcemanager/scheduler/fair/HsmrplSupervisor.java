@@ -152,11 +152,5 @@ final class HsmrplSupervisor {
     if (ended != null) {
       ended.close();
     }
-    if (ended != null && isRunning) {
-      // Hadoop's code goes by each app's own share, which the session did not keep up.
-      FSQueue root = scheduler.getQueueManager().getRootQueue();
-      root.updateDemand();
-      root.update(scheduler.getClusterResource());
-    }
   }
 }
