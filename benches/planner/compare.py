@@ -55,7 +55,11 @@ def highs(seconds: float, instance: Instance) -> float | None:
         constraints=[LinearConstraint(one_node_each, 1, 1), LinearConstraint(overtime, ub=0)],
         options={"time_limit": seconds},
     )
-    return None if result.x is None else float(np.max(loads @ np.round(result.x[:-1])))
+    return (
+        None
+        if result.x is None
+        else float(np.bincount(cells % nodes, times * np.round(result.x[:-1])).max())
+    )
 
 
 def published(data: Path, name: str) -> list[Instance]:
@@ -75,7 +79,7 @@ def generated(command: str, folder: Path) -> list[Instance]:
     Each row is sorted wholly (consistent), not at all, or in its even columns (semi-consistent).
     """
     random = np.random.default_rng(2048)
-    instances = []
+    instances: list[Instance] = []
     for sorted_columns, (task_range, node_range) in product(
         [slice(None), slice(0), slice(None, None, 2)], [(3000, 1000), (100, 10)]
     ):
