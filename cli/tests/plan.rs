@@ -81,6 +81,8 @@ fn a_bad_table_is_refused_with_its_line() {
         ("5,2\n3,1e999\n", "line 2, column 2: the time 1e999 is above"),
         ("5,2\nbarred,barred\n", "line 2: the task is barred from every node"),
         ("task,a,b\nx,5,2\nTotal,5,2\n", "line 3: \"Total\" looks like a summary"),
+        ("task,a,b\n-,s,s\nx,5,2\n", "lines 1 and 2 both look like headers"),
+        (",2,7\n6,3,7\n", "line 1: these may be times or the numbers of nodes"),
         ("2 2\n1\n2\n3\n", "line 4: the file ends after 3 times"),
         ("1 2\n1\n2\n3\n", "line 4: one time too many"),
         ("1 2\n1\n-2\n", "negative"),

@@ -50,9 +50,9 @@ impl Row {
 pub fn parse(text: &str, layout: Layout) -> Result<Problem> {
     let separator = separator(text);
     let mut rows = rows(text, separator).collect::<Result<Vec<_>>>()?;
-    drop_surroundings(&mut rows);
+    drop_surroundings(&mut rows)?;
     let top = rows.first().context("it has no times")?;
-    let has_node_names = layout.node_names.map_or_else(|| names_nodes(top), Ok)?;
+    let has_node_names = layout.node_names.map_or_else(|| names_nodes(top, &rows[1..]), Ok)?;
     let (header, body) = rows.split_at(has_node_names.into());
     let header = header.first();
     let has_task_names = layout.task_names.map_or_else(|| names_tasks(header, body), Ok)?;
@@ -125,19 +125,25 @@ fn separator(text: &str) -> u8 {
 }
 
 /// Drops titles above the table, and empty columns to its left.
-fn drop_surroundings(rows: &mut Vec<Row>) {
+fn drop_surroundings(rows: &mut Vec<Row>) -> Result<()> {
     let filled = |row: &Row| row.cells().filter(|cell| !cell.is_empty()).count();
     let has_time = |row: &Row| row.cells().any(looks_like_time);
-    let Some(first_times) = rows.iter().position(has_time) else { return };
+    let Some(first_times) = rows.iter().position(has_time) else { return Ok(()) };
     // Of the lines of text above the first times, only the last can be the header.
     let is_header = |&above: &usize| {
         filled(&rows[above]) > 1 || rows[above].cells().count() == rows[first_times].cells().count()
     };
     let header = first_times.checked_sub(1).filter(is_header);
+    if let Some([.., upper, lower]) = header.map(|header| &rows[..=header]) {
+        let (first, second) = (upper.line, lower.line);
+        let is_second_header = filled(upper) > 1 && filled(upper) >= filled(lower);
+        ensure!(!is_second_header, "lines {first} and {second} both look like headers: keep one");
+    }
     rows.drain(..header.unwrap_or(first_times));
     let indent = |row: &Row| row.cells().take_while(|cell| cell.is_empty()).count();
     let margin = rows.iter().map(indent).min().unwrap_or(0);
     rows.iter_mut().for_each(|row| row.margin = margin);
+    Ok(())
 }
 
 fn is_corner(cell: &str) -> bool {
@@ -154,16 +160,19 @@ fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
     numbers.windows(2).all(|pair| pair[1].checked_sub(pair[0]) == Some(1))
 }
 
-fn names_nodes(top: &Row) -> Result<bool> {
-    if top.first().is_empty() || !top.cells().any(looks_like_time) {
-        return Ok(true);
-    }
-    let is_named = !looks_like_time(top.first());
-    if is_named && CORNER_WORDS.iter().any(|word| top.first().eq_ignore_ascii_case(word)) {
+fn names_nodes(top: &Row, below: &[Row]) -> Result<bool> {
+    let corner = top.first();
+    let is_numbered = counts_up(top.cells().skip((!looks_like_time(corner)).into()));
+    // An empty corner might also be a time that is missing.
+    let has_corner = match corner {
+        "" => is_numbered || !below.iter().map(Row::first).any(looks_like_time),
+        _ => CORNER_WORDS.iter().any(|word| corner.eq_ignore_ascii_case(word)),
+    };
+    if has_corner || !top.cells().any(looks_like_time) {
         return Ok(true);
     }
     ensure!(
-        !counts_up(top.cells().skip(is_named.into())),
+        !is_numbered && !corner.is_empty(),
         "line {}: these may be times or the numbers of nodes: say which with --node-names yes|no",
         top.line
     );
