@@ -6,13 +6,13 @@ MVN := mvn -q -B -f java/pom.xml
 .PHONY: dist command test test-rust lint format bench bench-kernel clean
 
 # What users take away, built for this machine.
-dist: jar command
+dist: jar command lib
 
 command:
 	cargo build -q --release -p hsmrpl-cli
 	@mkdir -p dist/bin && cp target/release/hsmrpl dist/bin/
 
-test: test-rust test-yarn
+test: test-rust test-c test-yarn
 
 test-rust:
 	cargo test -q --workspace --all-features
@@ -95,3 +95,5 @@ demo: native
 test-cluster: native
 	$(MVN) -Pcluster -pl demo,demo/spark -am package -DskipTests
 	$(MVN) -Pcluster -pl demo -am verify -DskipTests $(if $(TEST),'-Dit.test=$(TEST)')
+
+include capi/c.mk

@@ -56,6 +56,8 @@ mod decision;
 mod demand;
 mod error;
 mod estimates;
+#[cfg(feature = "ffi")]
+pub mod ffi;
 mod ids;
 mod jobs;
 mod kernel;

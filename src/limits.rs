@@ -98,7 +98,8 @@ impl Limits {
     pub const MAX: u32 = 1 << 30;
 
     /// The highest useful value of `planned_slots`. On larger clusters a plan gains nothing.
-    pub const MAX_PLANNED_SLOTS: u32 = 64;
+    /// Without the `planner` feature it is zero.
+    pub const MAX_PLANNED_SLOTS: u32 = if cfg!(feature = "planner") { 64 } else { 0 };
 
     /// The field that `table` names.
     pub const fn field(&mut self, table: Capacity) -> &mut u32 {

@@ -65,7 +65,7 @@ impl Limits {
             Jobs::bytes(self),
             Demand::bytes(self),
             History::bytes(self.history),
-            if self.planned_slots > 0 {
+            if cfg!(feature = "planner") && self.planned_slots > 0 {
                 Planner::bytes(planner_limits(self.planned_slots))
             } else {
                 0
@@ -93,7 +93,7 @@ impl<'m> Kernel<'m> {
             jobs: Jobs::new(arena, &limits)?,
             demand: Demand::new(arena, &limits)?,
             history: History::new(arena, limits.history)?,
-            planner: if limits.planned_slots > 0 {
+            planner: if cfg!(feature = "planner") && limits.planned_slots > 0 {
                 Some(Planner::carve(arena, planner_limits(limits.planned_slots))?)
             } else {
                 None

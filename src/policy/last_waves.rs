@@ -34,6 +34,9 @@ impl Turn<'_, '_> {
     /// The master chooses which task runs where, so only this number can take effect. Each
     /// heartbeat plans afresh, and a wrong plan lasts no longer than that.
     pub(super) fn planned_quota(&mut self, job: Ix<Job>, request: Ix<Request>) -> Option<u32> {
+        if !cfg!(feature = "planner") {
+            return None;
+        }
         if let Some((_, quota)) = self.offer.quota.filter(|&(planned, _)| planned == request) {
             return Some(quota);
         }

@@ -68,7 +68,8 @@ impl Limits {
         self.fish > 0 && self.fish <= Self::MAX.fish && Self::MAX.holds(self.tasks, self.nodes)
     }
 
-    const fn holds(self, tasks: u32, nodes: u32) -> bool {
+    /// Whether a table of this size fits.
+    pub const fn holds(self, tasks: u32, nodes: u32) -> bool {
         let cells = tasks.saturating_mul(nodes);
         cells > 0 && cells <= Self::MAX_CELLS && tasks <= self.tasks && nodes <= self.nodes
     }
@@ -122,7 +123,7 @@ pub enum Progress {
 /// Why the planner refused a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Error {
-    /// A limit or a size is zero, or above what is allowed.
+    /// A limit or a size is zero, above what is allowed, or not that of the table.
     Size,
     /// The block is smaller than [`Planner::memory_size`].
     MemoryTooSmall,
@@ -135,7 +136,9 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Size => f.write_str("a count of tasks, nodes or fish is zero or over its limit"),
+            Self::Size => f.write_str(
+                "a count of tasks, nodes or fish is zero, over its limit, or not the table's",
+            ),
             Self::MemoryTooSmall => f.write_str("the memory block is too small for these limits"),
             Self::Parameter => f.write_str("a swarm parameter is out of range"),
             Self::NoNodeForTask(task) => write!(f, "task {task} is barred from every node"),
@@ -228,6 +231,34 @@ impl<'m> Planner<'m> {
         self.begin(settings)
     }
 
+    /// [`Planner::start`] on a copy of `times`, which holds all nodes of task 0, then all of task
+    /// 1, and so on. `busy_until` has a time per node, or is empty. An error changes nothing.
+    pub fn start_from(
+        &mut self,
+        nodes: u32,
+        times: &[u32],
+        busy_until: &[u32],
+        settings: &Settings,
+    ) -> Result<(), Error> {
+        let width = nodes as usize;
+        if width == 0
+            || !times.len().is_multiple_of(width)
+            || ![0, width].contains(&busy_until.len())
+        {
+            return Err(Error::Size);
+        }
+        let tasks = u32::try_from(times.len() / width).map_err(|_| Error::Size)?;
+        if let Some(task) =
+            times.chunks(width).position(|row| row.iter().all(|&time| time == BARRED))
+        {
+            return Err(Error::NoNodeForTask(task as u32));
+        }
+        self.start(tasks, nodes, settings, |table| {
+            board::overwrite(table.times_mut(), times.iter().copied());
+            (0..).zip(busy_until).for_each(|(node, &time)| table.set_busy_until(node, time));
+        })
+    }
+
     fn begin(&mut self, settings: &Settings) -> Result<(), Error> {
         let pond = &mut self.pond;
         (self.running, self.overrun) = (None, 0);
@@ -272,6 +303,11 @@ impl<'m> Planner<'m> {
     /// slowest task.
     pub fn work_to_settle_bound(&self) -> Work {
         priced::work_to_settle_bound(&self.pond.table)
+    }
+
+    /// The limits that it was made with.
+    pub fn limits(&self) -> Limits {
+        self.limits
     }
 
     /// The best plan so far.

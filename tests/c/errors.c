@@ -1,0 +1,188 @@
+// Every error code of the kernel, and that a refused call changes nothing.
+
+#include "harness.h"
+#include <math.h>
+
+enum { HOST = 1, RACK = 100 };
+
+static void *misaligned(void *pointer) { return (char *)pointer + 1; }
+
+static void bad_pointers(void) {
+  hsmrpl_node_config config = {.struct_size = sizeof config};
+  hsmrpl_node nodes[2];
+  uint64_t zeroes[4] = {0};
+  REFUSED(HSMRPL_ERROR_NULL, hsmrpl_add_node(NULL, &config, nodes));
+  REFUSED(HSMRPL_ERROR_NULL, hsmrpl_add_node(kernel, NULL, nodes));
+  REFUSED(HSMRPL_ERROR_NULL, hsmrpl_add_node(kernel, &config, NULL));
+  REFUSED(HSMRPL_ERROR_MISALIGNED, hsmrpl_add_node(misaligned(kernel), &config, nodes));
+  REFUSED(HSMRPL_ERROR_MISALIGNED, hsmrpl_add_node(kernel, misaligned(&config), nodes));
+  REFUSED(HSMRPL_ERROR_MISALIGNED, hsmrpl_add_node(kernel, &config, misaligned(nodes)));
+  REFUSED(HSMRPL_ERROR_NOT_INITIALISED, hsmrpl_audit((hsmrpl_kernel *)zeroes));
+  // A block that was moved with memcpy still points into the old one.
+  REFUSED(HSMRPL_ERROR_NOT_INITIALISED, hsmrpl_audit((hsmrpl_kernel *)saved));
+
+  hsmrpl_node node = add_node(HOST, RACK, 1);
+  hsmrpl_request request = add_request(add_job(root(), 0), 1);
+  hsmrpl_resources available = slots(1);
+  hsmrpl_task task;
+  REFUSED(HSMRPL_ERROR_NULL, hsmrpl_add_task(kernel, request, 0, NULL, 1, 0, &task));
+  OK(hsmrpl_add_task(kernel, request, 0, NULL, 0, 0, &task));
+  OK(hsmrpl_on_heartbeat(kernel, node, &available, 0));
+  REFUSED(HSMRPL_ERROR_NULL, hsmrpl_select_task(kernel, NULL));
+  CHECK(next_decision().task == task);
+}
+
+static void structs_of_other_versions(void) {
+  struct {
+    hsmrpl_settings known;
+    uint32_t added;
+  } newer = {{.struct_size = sizeof newer}, 7};
+  OK(hsmrpl_get_settings(kernel, &newer.known));
+  CHECK(newer.known.struct_size == sizeof newer && newer.added == 0);
+  OK(hsmrpl_configure(kernel, &newer.known));
+  newer.added = 7;
+  REFUSED(HSMRPL_ERROR_STRUCT_SIZE, hsmrpl_configure(kernel, &newer.known));
+  newer.known.struct_size = 0;
+  REFUSED(HSMRPL_ERROR_STRUCT_SIZE, hsmrpl_configure(kernel, &newer.known));
+  newer.known.struct_size = UINT32_MAX;
+  REFUSED(HSMRPL_ERROR_STRUCT_SIZE, hsmrpl_get_settings(kernel, &newer.known));
+}
+
+static void bad_blocks(void) {
+  hsmrpl_limits same = limits_of(4), lower = limits_of(3), none = limits_of(0),
+                huge = limits_of(UINT32_MAX);
+  hsmrpl_kernel *other = NULL;
+  size_t bytes;
+  REFUSED(HSMRPL_ERROR_OUT_OF_RANGE, hsmrpl_memory_size(&none, &bytes));
+  REFUSED(HSMRPL_ERROR_OUT_OF_RANGE, hsmrpl_memory_size(&huge, &bytes));
+  REFUSED(HSMRPL_ERROR_BLOCK_TOO_SMALL, hsmrpl_init(block, block_bytes - 1, &same, &other));
+  REFUSED(HSMRPL_ERROR_BLOCK_TOO_SMALL, hsmrpl_init(block, 0, &same, &other));
+  REFUSED(HSMRPL_ERROR_OUT_OF_RANGE, hsmrpl_init(block, SIZE_MAX, &same, &other));
+  REFUSED(HSMRPL_ERROR_MISALIGNED, hsmrpl_init(misaligned(block), block_bytes - 1, &lower, &other));
+  REFUSED(HSMRPL_ERROR_LIMITS_TOO_LOW, hsmrpl_copy(kernel, saved, block_bytes, &lower, &other));
+  REFUSED(HSMRPL_ERROR_OUT_OF_RANGE,
+          hsmrpl_copy(kernel, block + 8, block_bytes - 8, &same, &other));
+  CHECK(other == NULL);
+}
+
+#define BAD_QUEUE(change)                                                                          \
+  (config = queue_defaults(), change,                                                              \
+   REFUSED(HSMRPL_ERROR_OUT_OF_RANGE, hsmrpl_update_queue(kernel, root(), &config)))
+
+static void numbers_out_of_range(void) {
+  hsmrpl_queue_config config;
+  BAD_QUEUE((config.has_exponents = 1, config.beta = NAN));
+  BAD_QUEUE((config.has_exponents = 1, config.alpha = INFINITY));
+  BAD_QUEUE((config.has_master_share = 1, config.master_share = -1));
+  BAD_QUEUE((config.delay = HSMRPL_DELAY_OFFERS, config.delay_rack_offers = NAN));
+  BAD_QUEUE(config.weight = NAN);
+  BAD_QUEUE(config.policy = 99);
+  BAD_QUEUE(config.sharing = 99);
+  BAD_QUEUE(config.planning = 99);
+  BAD_QUEUE(config.delay = 99);
+  BAD_QUEUE(config.batch = HSMRPL_BATCH_AT_MOST);
+
+  hsmrpl_job job = add_job(root(), 0);
+  hsmrpl_request request = add_request(job, 1);
+  hsmrpl_request_config odd_role = {.struct_size = sizeof odd_role, .size = slots(1), .role = 99};
+  hsmrpl_task task;
+  REFUSED(HSMRPL_ERROR_OUT_OF_RANGE, hsmrpl_add_request(kernel, job, &odd_role, &request));
+  REFUSED(HSMRPL_ERROR_OUT_OF_RANGE, hsmrpl_add_task(kernel, request, 0, &job, SIZE_MAX, 0, &task));
+  OK(hsmrpl_add_task(kernel, request, 0, NULL, 0, 0, &task));
+  REFUSED(HSMRPL_ERROR_OUT_OF_RANGE, hsmrpl_on_task_ended(kernel, task, 99, 5));
+  REFUSED(HSMRPL_ERROR_OUT_OF_RANGE, hsmrpl_refuse(kernel, task, 99, 5));
+}
+
+static void calls_out_of_turn(void) {
+  SIZED(hsmrpl_decision, decision);
+  hsmrpl_queue_config config = queue_defaults();
+  hsmrpl_queue queue;
+  hsmrpl_job job = add_job(root(), 0);
+  hsmrpl_request request = add_request(job, 1);
+  hsmrpl_task task;
+  OK(hsmrpl_add_task(kernel, request, 0, NULL, 0, 0, &task));
+  REFUSED(HSMRPL_ERROR_NO_OFFER, hsmrpl_select_task(kernel, &decision));
+  REFUSED(HSMRPL_ERROR_WRONG_KIND_OF_QUEUE, hsmrpl_add_queue(kernel, root(), &config, &queue));
+  REFUSED(HSMRPL_ERROR_QUEUE_IN_USE, hsmrpl_remove_queue(kernel, root()));
+  REFUSED(HSMRPL_ERROR_MIXED_DEMAND, hsmrpl_set_total(kernel, request, 1, 0, 5));
+  REFUSED(HSMRPL_ERROR_WRONG_TASK_STATE,
+          hsmrpl_on_task_ended(kernel, task, HSMRPL_OUTCOME_FINISHED, 5));
+
+  OK(hsmrpl_remove_job(kernel, job));
+  CHECK(add_job(root(), 0) != job);
+  REFUSED(HSMRPL_ERROR_STALE_HANDLE, hsmrpl_remove_job(kernel, job));
+  REFUSED(HSMRPL_ERROR_STALE_HANDLE, hsmrpl_on_poll(kernel, 0, 5));
+  REFUSED(HSMRPL_ERROR_STALE_HANDLE, hsmrpl_remove_node(kernel, UINT64_MAX));
+}
+
+static void full_tables(void) {
+  start_kernel((hsmrpl_limits){.struct_size = sizeof(hsmrpl_limits),
+                               .nodes = 1,
+                               .places = 2,
+                               .queues = 1,
+                               .jobs = 1,
+                               .requests = 1,
+                               .tasks = 1});
+  hsmrpl_queue_config queue = queue_defaults();
+  hsmrpl_node_config host = {.struct_size = sizeof host, .host = HOST};
+  hsmrpl_job_config another = {.struct_size = sizeof another, .queue = root()};
+  hsmrpl_request_config size = {.struct_size = sizeof size, .size = slots(1)};
+  uint64_t handle;
+  REFUSED(HSMRPL_ERROR_FULL_QUEUES, hsmrpl_add_queue(kernel, root(), &queue, &handle));
+  hsmrpl_node node = add_node(HOST, RACK, 1);
+  hsmrpl_job job = add_job(root(), 0);
+  hsmrpl_request request = add_request(job, 1);
+  REFUSED(HSMRPL_ERROR_FULL_NODES, hsmrpl_add_node(kernel, &host, &handle));
+  REFUSED(HSMRPL_ERROR_FULL_JOBS, hsmrpl_on_job_added(kernel, &another, 5, &handle));
+  REFUSED(HSMRPL_ERROR_FULL_REQUESTS, hsmrpl_add_request(kernel, job, &size, &handle));
+  REFUSED(HSMRPL_ERROR_FULL_COUNTS, hsmrpl_set_count(kernel, request, HOST, 1, 0));
+  REFUSED(HSMRPL_ERROR_FULL_BLACKLIST, hsmrpl_set_blacklisted(kernel, job, HOST, 1));
+  OK(hsmrpl_on_task_started(kernel, request, node, 0, 0, &handle));
+  REFUSED(HSMRPL_ERROR_FULL_TASKS, hsmrpl_on_task_started(kernel, request, node, 5, 5, &handle));
+
+  hsmrpl_limits limits = limits_of(2);
+  limits.replicas = 0;
+  start_kernel(limits);
+  node = add_node(HOST, RACK, 1);
+  request = add_request(add_job(root(), 0), 1);
+  host.host = HOST + 1;
+  REFUSED(HSMRPL_ERROR_FULL_PLACES, hsmrpl_add_node(kernel, &host, &handle));
+  REFUSED(HSMRPL_ERROR_FULL_REPLICAS, hsmrpl_add_task(kernel, request, 0, &node, 1, 5, &handle));
+}
+
+// Damages each copy of a running task's size in turn. The sums then no longer add up.
+static void the_audit_notices_a_stray_write(void) {
+  const uint64_t size = 0x123456789A;
+  hsmrpl_task task;
+  OK(hsmrpl_on_task_started(kernel, add_request(add_job(root(), 0), size),
+                            add_node(HOST, RACK, 2 * size), 0, 0, &task));
+  int noticed = 0;
+  for (size_t at = 0; at + sizeof size <= block_bytes; at += 4) {
+    if (memcmp(block + at, &size, sizeof size) != 0)
+      continue;
+    snapshot();
+    block[at] ^= 1;
+    noticed += hsmrpl_audit(kernel) == HSMRPL_ERROR_CORRUPT;
+    memcpy(block, saved, block_bytes);
+  }
+  CHECK(noticed > 0);
+}
+
+int main(void) {
+  void (*const scenarios[])(void) = {bad_pointers,
+                                     structs_of_other_versions,
+                                     bad_blocks,
+                                     numbers_out_of_range,
+                                     calls_out_of_turn,
+                                     full_tables,
+                                     the_audit_notices_a_stray_write};
+  for (size_t at = 0; at < sizeof scenarios / sizeof *scenarios; at++) {
+    start_kernel(limits_of(4));
+    scenarios[at]();
+    OK(hsmrpl_audit(kernel));
+  }
+  CHECK(strcmp(hsmrpl_status_message(HSMRPL_ERROR_FULL_JOBS), "too many jobs") == 0);
+  CHECK(strcmp(hsmrpl_status_message(-1), "unknown status") == 0);
+  release_block();
+  return 0;
+}
