@@ -99,7 +99,7 @@ final class AskMirror {
   /** An entry for a host or rack, which may be null, as the kernel should have it. */
   long countOf(ResourceRequest entry) {
     long count = totalOf(entry);
-    boolean isMoot = count == Counts.relaxed(0) && !mirror.keepsZeroCounts();
+    boolean isMoot = entry == null || count == Counts.relaxed(0) && !mirror.keepsZeroCounts();
     return isMoot ? Counts.NONE : count;
   }
 

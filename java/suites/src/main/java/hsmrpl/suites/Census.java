@@ -34,6 +34,43 @@ public final class Census {
     if (BUILT.isEmpty()) {
       complaints.add("no scheduler was built");
     }
+    for (String event : new String[] {"FAULT", "STOCK_HEARTBEAT"}) {
+      long times = total(event);
+      if (times > 0 && !Suite.POLICY.equals("stock")) {
+        complaints.add("Hadoop's own code stood in for the kernel: " + times + " of " + event);
+      }
+    }
     return complaints;
+  }
+
+  /** How many grants the kernels decided. */
+  static long kernelGrants() throws ReflectiveOperationException {
+    long grants = 0;
+    for (Object stats : statsOfOurs()) {
+      grants += (Long) stats.getClass().getMethod("grants").invoke(stats);
+    }
+    return grants;
+  }
+
+  private static long total(String event) throws ReflectiveOperationException {
+    Class<?> events = Class.forName("hsmrpl.yarn.Stats$Event");
+    Object wanted = events.getField(event).get(null);
+    long total = 0;
+    for (Object stats : statsOfOurs()) {
+      total += (Long) stats.getClass().getMethod("count", events).invoke(stats, wanted);
+    }
+    return total;
+  }
+
+  /** By reflection, because the jar under test is chosen at run time. */
+  private static List<Object> statsOfOurs() throws ReflectiveOperationException {
+    Class<?> ours = Class.forName(OURS);
+    List<Object> stats = new ArrayList<>();
+    for (Object scheduler : BUILT) {
+      if (ours.isInstance(scheduler)) {
+        stats.add(ours.getMethod("stats").invoke(scheduler));
+      }
+    }
+    return stats;
   }
 }

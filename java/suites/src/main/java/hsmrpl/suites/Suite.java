@@ -28,7 +28,7 @@ import org.junit.platform.launcher.listeners.TestExecutionSummary.Failure;
  * listed tests must fail, and under any other none. All output but the verdict goes to a log.
  */
 public final class Suite {
-  private static final String POLICY = System.getProperty("hsmrpl.policy");
+  static final String POLICY = System.getProperty("hsmrpl.policy");
   private static final String PACKAGE = "org.apache.hadoop.yarn.server.resourcemanager.";
 
   private Suite() {}
@@ -121,7 +121,7 @@ public final class Suite {
     Object hadoop =
         Class.forName("org.apache.hadoop.util.VersionInfo").getMethod("getVersion").invoke(null);
     return String.format(
-        "%s, policy %s, Hadoop %s, Java %s: %d of %d passed, %d schedulers built, %d s",
+        "%s, policy %s, Hadoop %s, Java %s: %d of %d passed, %d schedulers, %d kernel grants, %d s",
         name,
         POLICY,
         hadoop,
@@ -129,6 +129,7 @@ public final class Suite {
         summary.getTestsSucceededCount(),
         summary.getTestsSucceededCount() + summary.getTestsFailedCount(),
         Census.size(),
+        Census.kernelGrants(),
         (summary.getTimeFinished() - summary.getTimeStarted()) / 1000);
   }
 

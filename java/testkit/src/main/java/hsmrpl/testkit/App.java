@@ -2,6 +2,7 @@ package hsmrpl.testkit;
 
 import static java.util.Collections.emptyList;
 
+import java.lang.reflect.UndeclaredThrowableException;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,6 +22,7 @@ import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.ClientRMService;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
@@ -148,6 +150,19 @@ public final class App {
             client()
                 .moveApplicationAcrossQueues(
                     MoveApplicationAcrossQueuesRequest.newInstance(id, queue)));
+  }
+
+  /** Returns false if the ResourceManager refuses, as it does when a limit would be passed. */
+  public boolean tryMoveTo(String queue) {
+    try {
+      moveTo(queue);
+      return true;
+    } catch (UndeclaredThrowableException refusal) {
+      if (refusal.getCause() instanceof YarnException) {
+        return false;
+      }
+      throw refusal;
+    }
   }
 
   public void updatePriority(int priority) {

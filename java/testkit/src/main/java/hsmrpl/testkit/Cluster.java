@@ -13,6 +13,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.ha.HAServiceProtocol.RequestSource;
 import org.apache.hadoop.ha.HAServiceProtocol.StateChangeRequestInfo;
@@ -23,12 +24,13 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.event.Dispatcher;
 import org.apache.hadoop.yarn.event.Event;
+import org.apache.hadoop.yarn.event.EventHandler;
 import org.apache.hadoop.yarn.server.resourcemanager.MockRM;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncherEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncherEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.ApplicationMasterLauncher;
-import org.apache.hadoop.yarn.server.resourcemanager.recovery.MemoryRMStateStore;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.RMStateStore.RMState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
@@ -66,6 +68,9 @@ public final class Cluster implements AutoCloseable {
   private final AtomicInteger submitted = new AtomicInteger();
   private final Path folder = unchecked(() -> Files.createTempDirectory("hsmrpl-cluster"));
   private final Path allocationFile = folder.resolve("fair-scheduler.xml");
+  private final Path siteFile = folder.resolve("yarn-site.xml");
+  private final Configuration settings;
+  private final Object schedulerThread = new Object();
   private final Manager rm;
 
   public static Setup fair() {
@@ -89,22 +94,23 @@ public final class Cluster implements AutoCloseable {
     return new Setup(className);
   }
 
-  Cluster(YarnConfiguration conf, String allocations) {
+  Cluster(Configuration settings, String allocations) {
+    this.settings = settings;
     LogManager.getLoggerRepository()
         .setThreshold(Level.toLevel(System.getProperty("hsmrpl.log"), Level.OFF));
     writeAllocations(allocations);
-    conf.set("yarn.scheduler.fair.allocation.file", allocationFile.toString());
-    conf.set(YarnConfiguration.FS_NODE_ATTRIBUTE_STORE_ROOT_DIR, folder.toUri() + "attributes");
+    settings.set("yarn.scheduler.fair.allocation.file", allocationFile.toString());
+    settings.set(YarnConfiguration.FS_NODE_ATTRIBUTE_STORE_ROOT_DIR, folder.toUri() + "attributes");
+    SiteFile.write(settings, siteFile);
+    YarnConfiguration conf = new YarnConfiguration();
+    settings.forEach(setting -> conf.set(setting.getKey(), setting.getValue()));
     try {
       rm = new Manager(conf);
     } catch (RuntimeException refused) {
       FileUtil.fullyDelete(folder.toFile());
       throw refused;
     }
-    rm.start();
-    if (rm.getRMContext().isHAEnabled()) {
-      unchecked(rm::becomeActive);
-    }
+    unchecked(rm::open);
   }
 
   public Node addNode(String host, String rack, long memoryMb, int vcores) {
@@ -186,9 +192,10 @@ public final class Cluster implements AutoCloseable {
     refreshQueues();
   }
 
-  /** Changes a setting and refreshes the queues. */
+  /** Changes a setting in yarn-site.xml and refreshes the queues. */
   public void refresh(String key, Object value) {
-    rm.getConfig().set(key, String.valueOf(value));
+    settings.set(key, String.valueOf(value));
+    SiteFile.write(settings, siteFile);
     refreshQueues();
   }
 
@@ -236,8 +243,15 @@ public final class Cluster implements AutoCloseable {
   }
 
   void schedule(SchedulerEvent event) {
-    scheduler().handle(event);
+    handleAlone(event);
     settle();
+  }
+
+  /** A ResourceManager has one thread for scheduler events, so no two ever overlap. */
+  private void handleAlone(SchedulerEvent event) {
+    synchronized (schedulerThread) {
+      scheduler().handle(event);
+    }
   }
 
   void send(Event<?> event) {
@@ -304,6 +318,11 @@ public final class Cluster implements AutoCloseable {
     }
 
     @Override
+    protected EventHandler<SchedulerEvent> createSchedulerEventDispatcher() {
+      return Cluster.this::handleAlone;
+    }
+
+    @Override
     protected ResourceScheduler createScheduler() {
       ResourceScheduler created = super.createScheduler();
       ((AbstractYarnScheduler<?, ?>) created).setClock(clock);
@@ -334,6 +353,12 @@ public final class Cluster implements AutoCloseable {
       post(new RMAppAttemptRegistrationEvent(attempt.getAppAttemptId(), "master", 0, ""));
     }
 
+    Void open() throws Exception {
+      getRMContext().getProxyCAManager().recover(SharedCertificate.addTo(new RMState()));
+      start();
+      return getRMContext().isHAEnabled() ? becomeActive() : null;
+    }
+
     Void becomeActive() throws Exception {
       getAdminService().transitionToActive(byOperator);
       return null;
@@ -341,17 +366,9 @@ public final class Cluster implements AutoCloseable {
 
     /** A standby gets an empty in-memory store, so hand it what the old one held. */
     Void becomeStandby() throws Exception {
-      MemoryRMStateStore old = (MemoryRMStateStore) getRMContext().getStateStore();
-      long nextEpoch = getRMContext().getEpoch() + 1;
+      InlineStore old = (InlineStore) getRMContext().getStateStore();
       getAdminService().transitionToStandby(byOperator);
-      MemoryRMStateStore store = new InlineStore();
-      YarnConfiguration storeConf = new YarnConfiguration(getConfig());
-      storeConf.setLong(YarnConfiguration.RM_EPOCH, nextEpoch);
-      store.init(storeConf);
-      store.getState().getApplicationState().putAll(old.getState().getApplicationState());
-      store.storeOrUpdateAMRMTokenSecretManagerState(
-          old.getState().getAMRMTokenSecretManagerState(), false);
-      setRMStateStore(store);
+      ((InlineStore) getRMContext().getStateStore()).inherit(old);
       return null;
     }
   }

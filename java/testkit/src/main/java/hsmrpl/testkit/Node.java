@@ -43,6 +43,7 @@ public final class Node {
   private List<ContainerStatus> ended = new ArrayList<>();
   private volatile Resource capacity;
   private volatile RMNode record;
+  private volatile boolean removed;
 
   Node(Cluster cluster, NodeId id, String rack, Resource capacity) {
     this.cluster = cluster;
@@ -78,6 +79,7 @@ public final class Node {
 
   /** The node is lost, with all that ran on it. */
   public void remove() {
+    removed = true;
     cluster.forget(this);
     cluster.rm().getRMContext().getRMNodes().remove(id);
     cluster.schedule(new NodeRemovedSchedulerEvent(record));
@@ -154,7 +156,7 @@ public final class Node {
   }
 
   private synchronized List<UpdatedContainerInfo> takeNews() {
-    if (started.isEmpty() && ended.isEmpty()) {
+    if (removed || (started.isEmpty() && ended.isEmpty())) {
       return Collections.emptyList();
     }
     UpdatedContainerInfo news = new UpdatedContainerInfo(started, ended, Collections.emptyList());

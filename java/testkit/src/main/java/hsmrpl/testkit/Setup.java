@@ -2,14 +2,14 @@ package hsmrpl.testkit;
 
 import static java.util.concurrent.TimeUnit.HOURS;
 
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.server.resourcemanager.recovery.MemoryRMStateStore;
 
 /** The settings of a cluster that has yet to start. */
 public final class Setup {
   private static final String UPDATE_INTERVAL = "yarn.scheduler.fair.update-interval-ms";
 
-  private final YarnConfiguration conf = new YarnConfiguration();
+  private final Configuration conf = new Configuration(false);
   private String allocations = "";
 
   Setup(String schedulerClass) {
@@ -46,7 +46,7 @@ public final class Setup {
   /** Keeps state and runs as one of an HA pair, so that {@link Cluster#failOver} works. */
   public Setup highlyAvailable() {
     set(YarnConfiguration.RECOVERY_ENABLED, true);
-    set(YarnConfiguration.RM_STORE, MemoryRMStateStore.class.getName());
+    set(YarnConfiguration.RM_STORE, InlineStore.class.getName());
     set(YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS, 0);
     set(YarnConfiguration.RM_HA_ENABLED, true);
     set(YarnConfiguration.AUTO_FAILOVER_ENABLED, false);
@@ -57,6 +57,6 @@ public final class Setup {
   }
 
   public Cluster start() {
-    return new Cluster(new YarnConfiguration(conf), allocations);
+    return new Cluster(new Configuration(conf), allocations);
   }
 }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +64,19 @@ class ClusterTest {
         assertEquals(1 + round, managed.held());
         assertEquals(round, unmanaged.held());
       }
+    }
+  }
+
+  @Test
+  void settingsOutlastARefreshAndAFailover() {
+    String key = YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_VCORES;
+    try (Cluster cluster = Cluster.fair().set(key, 7).highlyAvailable().start()) {
+      cluster.reload("");
+      assertEquals(7, cluster.scheduler().getMaximumResourceCapability().getVirtualCores());
+
+      cluster.refresh(key, 9);
+      cluster.failOver();
+      assertEquals(9, cluster.scheduler().getMaximumResourceCapability().getVirtualCores());
     }
   }
 

@@ -17,6 +17,11 @@ import picocli.CommandLine.Option;
     showDefaultValues = true,
     sortOptions = false)
 public final class CostBenchmark implements Callable<Integer> {
+  /** The largest row keeps 5 GB of requests: a heap that never grows builds them far sooner. */
+  private static final List<String> JVM_OPTIONS =
+      Arrays.asList(
+          "-Xms8g", "-Xmx8g", "-Xmn256m", "-XX:+UseParallelGC", "-XX:MaxTenuringThreshold=0");
+
   @Option(
       names = "--rows",
       split = ",",
@@ -65,8 +70,7 @@ public final class CostBenchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    List<String> jvmOptions =
-        new ArrayList<>(Arrays.asList("-Xmx8g", "-Xmn512m", "-XX:+UseParallelGC"));
+    List<String> jvmOptions = new ArrayList<>(JVM_OPTIONS);
     jvmOptions.addAll(extraJvmOptions);
     System.out.printf(
         "# Cost of scheduling%n%nHadoop %s, Java %s, %d cores, seed %d.%n%n",

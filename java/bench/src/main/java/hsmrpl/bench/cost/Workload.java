@@ -88,7 +88,7 @@ final class Workload implements AutoCloseable {
     update();
   }
 
-  /** Runs for about this long on the wall clock, and says what that part cost. */
+  /** Runs whole rounds for at least this long on the wall clock, and says what that part cost. */
   Cost run(double seconds, boolean measured) {
     for (CpuTimer timer : new CpuTimer[] {heartbeats, updates, finishes, fetches, asks}) {
       timer.reset();
@@ -102,7 +102,7 @@ final class Workload implements AutoCloseable {
     long deadline = System.nanoTime() + (long) (seconds * 1e9);
     do {
       step();
-    } while (System.nanoTime() - deadline < 0 || (measured && updates.spans() == 0));
+    } while (System.nanoTime() - deadline < 0 || step % size.nodes != 0);
     return cost();
   }
 

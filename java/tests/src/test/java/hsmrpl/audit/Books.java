@@ -1,0 +1,51 @@
+package hsmrpl.audit;
+
+import static java.util.Collections.emptyList;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import hsmrpl.Kernel;
+import hsmrpl.Occupancy;
+import hsmrpl.testkit.Cluster;
+import hsmrpl.testkit.Node;
+import hsmrpl.yarn.Stats.Event;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSLeafQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplScheduler;
+import org.apache.hadoop.yarn.util.resource.Resources;
+
+/** Checks that the scheduler's accounts are right, in Hadoop's half and in the kernel's. */
+public final class Books {
+  private Books() {}
+
+  /** The kernel agrees with Hadoop, and has never had to be rebuilt to get there. */
+  public static void assertBalanced(Cluster cluster) {
+    HsmrplScheduler scheduler = (HsmrplScheduler) cluster.scheduler();
+    assertEquals(emptyList(), scheduler.audit(), scheduler::standInReason);
+    assertEquals(0, scheduler.stats().count(Event.FAULT), "faults; -Dhsmrpl.log=ERROR shows them");
+    assertEquals(0, scheduler.stats().count(Event.STOCK_HEARTBEAT), "heartbeats without a kernel");
+    assertEquals(scheduler.occupancy().bytes, Kernel.liveBytes(), "native memory of all kernels");
+  }
+
+  /** With every app over, nothing is left of any. */
+  public static void assertEmpty(Cluster cluster) {
+    assertBalanced(cluster);
+    HsmrplScheduler scheduler = (HsmrplScheduler) cluster.scheduler();
+    Occupancy kernel = scheduler.occupancy();
+    assertEquals(0, kernel.jobs + kernel.requests + kernel.counts + kernel.tasks, kernel::toString);
+    for (FSQueue queue : scheduler.getQueueManager().getQueues()) {
+      assertEquals(Resources.none(), queue.getResourceUsage(), "usage of " + queue.getName());
+    }
+    for (FSLeafQueue leaf : scheduler.getQueueManager().getLeafQueues()) {
+      assertEquals(0, leaf.getNumRunnableApps(), "apps in " + leaf.getName());
+      assertEquals(0, leaf.getMetrics().getAMResourceUsageMB(), "masters in " + leaf.getName());
+    }
+    for (Node node : cluster.nodes()) {
+      assertEquals(Resources.none(), node.scheduled().getAllocatedResource(), "usage of " + node);
+    }
+    QueueMetrics metrics = scheduler.getRootQueueMetrics();
+    assertEquals(0, metrics.getAllocatedContainers(), "allocated containers");
+    assertEquals(0, metrics.getPendingContainers(), "pending containers");
+    assertEquals(0, metrics.getReservedContainers(), "reserved containers");
+  }
+}
