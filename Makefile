@@ -28,7 +28,7 @@ format:
 	$(MVN) spotless:apply
 
 # Every figure in the docs. Each part is a target of its own.
-bench: bench-cost bench-kernel bench-planner
+bench: bench-cost bench-kernel bench-planner bench-jobs
 
 bench-kernel:
 	@cargo bench -q -p hsmrpl-heap --bench kernel
@@ -97,3 +97,32 @@ test-cluster: native
 	$(MVN) -Pcluster -pl demo -am verify -DskipTests $(if $(TEST),'-Dit.test=$(TEST)')
 
 include capi/c.mk
+
+# Job times in a real ResourceManager, in virtual time. Stock schedulers' outcomes are kept in
+# REPLAYS for the next run, and so are those of the columns in KEEP. SCENARIOS narrows the run.
+.PHONY: bench-jobs test-replay replay-tools
+SWIM_DATA ?= ../shared/data/swim
+REPLAYS ?= target/replays
+SEEDS ?= 101,102,103
+REPLAY_JVMS ?= 2
+JOB_BENCH := target/release/hsmrpl bench
+REPLAYED = $(REPLAYS) $(SCENARIOS) --seeds $(SEEDS) $(if $(wildcard $(SWIM_DATA)),--swim $(SWIM_DATA))
+# $(call replay,ARGUMENTS OF PREPARE,RUNS PER JVM)
+replay = mkdir -p $(REPLAYS) && $(JOB_BENCH) prepare $(1) >$(REPLAYS)/missing && \
+	xargs -P $(REPLAY_JVMS) -n $(2) "$(JAVA)" -XX:+UseSerialGC -Xms1g \
+	-cp "java/bench/target/classes:$$(cat java/bench/target/class.path)" hsmrpl.bench.replay.Replay <$(REPLAYS)/missing
+
+replay-tools: native
+	@cargo build -q --release -p hsmrpl-cli
+	@$(MVN) -pl bench -am package -DskipTests dependency:build-classpath -Dmdep.outputFile=target/class.path >&2
+
+bench-jobs: replay-tools
+	@$(call replay,$(REPLAYED) $(if $(KEEP),--keep $(KEEP)),40)
+	@$(JOB_BENCH) report $(REPLAYED) $(if $(SCENARIOS),,--chart $(REPLAYS)/job-times.svg)
+	@$(JOB_BENCH) agree $(REPLAYED)
+
+# The simulator must tell what the real ResourceManager does.
+AGREED = $(REPLAYS) equal-nodes slow-start spark --seeds 7 --columns fair-delay,hsmrpl
+test-replay: replay-tools
+	@$(call replay,$(AGREED),6)
+	@$(JOB_BENCH) agree $(AGREED) --check

@@ -56,9 +56,9 @@ enum Step {
         folder: PathBuf,
         #[command(flatten)]
         choice: Choice,
-        /// Keep our own columns' outcomes from an earlier run, as those of stock columns always are
-        #[arg(long)]
-        keep: bool,
+        /// Keep these columns' outcomes from an earlier run, as those of stock columns always are
+        #[arg(long, value_delimiter = ',')]
+        keep: Vec<Column>,
     },
     /// Print the replay's figures beside their targets
     Report {
@@ -298,7 +298,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<()> {
         Step::Prepare { folder, choice, keep } => {
             let cases = choice.cases()?;
             for (case, folder) in cases.iter().zip(folders(&cases, folder)?) {
-                for missing in folder.prepare(case, *keep)? {
+                for missing in folder.prepare(case, keep)? {
                     writeln!(out, "{}", missing.display())?;
                 }
             }

@@ -2,7 +2,8 @@
 
 use crate::workload::generate::{BLOCK, Bytes, Generator, MIB};
 use crate::workload::{
-    App, Asking, Cluster, Job, Node, NodeIndex, Queues, Size, Stage, Task, Work, Workload, mix,
+    App, Asking, Cluster, Job, Node, NodeIndex, QueueOrder, Queues, Size, Stage, Task, Work,
+    Workload, mix,
 };
 
 const MIX_JOBS: usize = 400;
@@ -69,6 +70,12 @@ impl Lab {
             self.work.cluster.nodes.push(Node::new(rack, Size::ZERO));
             self.work.cluster.nodes.len() as NodeIndex - 1
         })
+    }
+
+    /// For scenarios with managed masters. In its `fair` order, FairScheduler limits masters to a
+    /// share of the vcores that are *free*, which on a full cluster hides all else.
+    fn share_all_resources(&mut self) {
+        self.work.queues.iter_mut().for_each(|queue| queue.order = QueueOrder::Drf);
     }
 
     /// Moves the apps in turn to three queues of weights 1, 2 and 3.
@@ -190,11 +197,9 @@ pub fn mixed_sizes(lab: &mut Lab) {
 }
 
 pub fn managed(lab: &mut Lab) {
+    lab.share_all_resources();
     lab.mix(0.75);
-    lab.work
-        .apps
-        .iter_mut()
-        .for_each(|app| app.master = Some(Size { vcores: 1, ..Size::slots(2) }));
+    lab.work.apps.iter_mut().for_each(|app| app.master = Some(Size::slots(2)));
 }
 
 pub fn no_locality(lab: &mut Lab) {
@@ -211,6 +216,7 @@ pub fn weighted_queues(lab: &mut Lab) {
 
 /// Four sessions each run a long query, lie idle for a day, and then run short ones.
 pub fn sessions(lab: &mut Lab) {
+    lab.share_all_resources();
     lab.mix(0.7);
     let span_ms = lab.work.last_submit_ms();
     lab.work.apps.iter_mut().for_each(|app| app.retime(|ms| ms + DAY_MS));
@@ -232,6 +238,7 @@ pub fn sessions(lab: &mut Lab) {
 }
 
 pub fn doubling(lab: &mut Lab) {
+    lab.share_all_resources();
     lab.mix(0.8);
     for app in lab.work.apps.iter_mut().step_by(2) {
         app.asking = Asking::Doubling;
@@ -242,13 +249,14 @@ pub fn doubling(lab: &mut Lab) {
 
 /// Workflows start in bursts, so that launchers come close to using up the leaf's master share.
 pub fn launchers(lab: &mut Lab) {
+    lab.share_all_resources();
     lab.mix(0.6);
     let burst_ms = lab.work.last_submit_ms() / 12;
     for child in 0..lab.work.apps.len() {
         let launcher = lab.work.apps.len();
         let app = &mut lab.work.apps[child];
         app.retime(|ms| ms - ms % burst_ms);
-        app.master = Some(Size { vcores: 1, ..Size::slots(2) });
+        app.master = Some(Size::slots(2));
         let parent = App {
             name: format!("launcher{child}"),
             recurring: None,

@@ -43,14 +43,14 @@ impl Folder {
     }
 
     /// Writes the workload and returns the outcome files that are missing. Hadoop's schedulers do
-    /// not change between runs; ours may have, so its outcomes go unless told to `keep`.
-    pub fn prepare(&self, case: &Case, keep: bool) -> Result<Vec<PathBuf>> {
+    /// not change between runs; ours may have, so its outcomes go unless they are in `keep`.
+    pub fn prepare(&self, case: &Case, keep: &[Column]) -> Result<Vec<PathBuf>> {
         let workload = self.0.join("workload.json");
         if !workload.is_file() {
             self.write_json(&workload, &case.workload)?;
         }
         for &column in &case.columns {
-            if !keep && !Column::STOCK.contains(&column) && self.has(column) {
+            if !keep.contains(&column) && !Column::STOCK.contains(&column) && self.has(column) {
                 fs::remove_file(self.outcome_file(column))?;
             }
         }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::workload::{App, Queues, Size};
+use crate::workload::{App, QueueOrder, Queues, Size};
 
 pub struct Admission<'w> {
     queues: &'w Queues,
@@ -48,7 +48,7 @@ impl<'w> Admission<'w> {
     }
 
     /// Each parent's share, split by weight among its children that run something, within their
-    /// minimum and maximum.
+    /// minimum and maximum. Only dominant-resource order shares out vcores.
     pub fn shares(&self) -> Vec<Size> {
         let mut children = vec![Vec::new(); self.queues.len()];
         for (index, queue) in
@@ -62,7 +62,10 @@ impl<'w> Admission<'w> {
             children.iter().enumerate().filter(|(_, children)| !children.is_empty())
         {
             let memory = self.split(shares[parent], children, |size| size.memory_mb);
-            let vcores = self.split(shares[parent], children, |size| size.vcores);
+            let vcores = match self.queues[parent].order {
+                QueueOrder::Drf => self.split(shares[parent], children, |size| size.vcores),
+                _ => vec![0; children.len()],
+            };
             for (position, &child) in children.iter().enumerate() {
                 shares[child] = Size { memory_mb: memory[position], vcores: vcores[position] };
             }

@@ -115,7 +115,7 @@ impl Generator {
         let mut stages = vec![Stage::maps(Size::slots(1), maps.collect())];
         if bytes.shuffle > 0 {
             let total = bytes.shuffle.saturating_add(bytes.output);
-            let count = (total / BYTES_PER_REDUCE).clamp(1, MAX_REDUCES);
+            let count = total.div_ceil(BYTES_PER_REDUCE).clamp(1, MAX_REDUCES);
             let mib = ((total / count) as f64 / MIB as f64).min(MAX_REDUCE_MIB);
             let reduces = (0..count).map(|_| Task::anywhere(self.run_ms(mib / REDUCE_MIB_PER_S)));
             stages.push(Stage::reduces(Size::slots(1), reduces.collect()));
