@@ -75,7 +75,7 @@ impl Speeds {
     /// One skewed task must not move a node by more than this, as a logarithm.
     const LARGEST_ERROR: f32 = 1.25;
     /// Nodes fewer than this many bands apart are alike: noise alone puts them that far.
-    const ALIKE_BANDS: usize = 3;
+    const ALIKE_BANDS: usize = 2;
     /// A node is slow only if this share of the cluster is faster.
     const FASTER_SHARE: f64 = 0.1;
 

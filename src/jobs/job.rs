@@ -91,6 +91,11 @@ pub(crate) struct Job {
 listed!(Unsettled, Job, unsettled_links);
 
 impl Job {
+    /// The mean of its finished tasks, or what is assumed until there is one.
+    pub fn task_ms(&self) -> u64 {
+        self.finished.ms().unwrap_or(self.prior_ms)
+    }
+
     pub fn is_in_line(&self) -> bool {
         self.config.runnable && !self.waiting.is_empty()
     }

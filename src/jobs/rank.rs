@@ -31,6 +31,9 @@ pub(crate) struct Ranker<'a> {
 }
 
 const NEVER: u64 = u64::MAX;
+/// Under the default policy every job counts as this many heartbeat intervals older than it is. Eq. 1
+/// is a ratio, so a job would otherwise lose most in its first moments, when it has least to show.
+const HEAD_START: u32 = 100;
 
 impl Ranker<'_> {
     pub fn at(self, now: Instant) -> Self {
@@ -64,20 +67,18 @@ impl Ranker<'_> {
 
     /// The inputs of Eq. 1-3, and how long they hold if nothing happens.
     pub fn factors(&self, job: &Job) -> (Factors, u64) {
-        let waited_ms = self.now.since(job.since);
-        let wait = Stepped::new(waited_ms);
-        let wait_holds_ms = if self.leaf.exponents_in_force().alpha == 0.0 {
-            NEVER
+        let estimates =
+            self.leaf.policy == Policy::Hsmrpl && self.settings.rules.has(Rule::Estimates);
+        let (head_start_ms, (task_ms, task_holds_ms), size) = if estimates {
+            (self.settings.beats(HEAD_START), self.estimate_task_ms(job), job.load.work())
         } else {
-            wait.next_ms.saturating_sub(waited_ms)
+            (0, (job.task_ms(), NEVER), job.load.waiting_tasks)
         };
-        if self.leaf.policy == Policy::Hsmrpl && self.settings.rules.has(Rule::Estimates) {
-            let (task_ms, task_holds_ms) = self.estimate_task_ms(job);
-            (Factors::new(wait.ms, task_ms, job.load.work()), wait_holds_ms.min(task_holds_ms))
-        } else {
-            let task_ms = job.finished.ms().unwrap_or(job.prior_ms);
-            (Factors::new(wait.ms, task_ms, job.load.waiting_tasks), wait_holds_ms)
-        }
+        let waited_ms = self.now.since(job.since).saturating_add(head_start_ms);
+        let wait = Stepped::new(waited_ms);
+        let ages = self.leaf.exponents_in_force().alpha != 0.0;
+        let wait_holds_ms = if ages { wait.next_ms.saturating_sub(waited_ms) } else { NEVER };
+        (Factors::new(wait.ms, task_ms, size), wait_holds_ms.min(task_holds_ms))
     }
 
     /// The larger of what finished tasks took and what running ones have taken so far. The request
@@ -86,10 +87,8 @@ impl Ranker<'_> {
     fn estimate_task_ms(&self, job: &Job) -> (u64, u64) {
         let request = job.waiting.last(self.requests).map(|request| &self.requests[request]);
         let request = request.filter(|request| request.config.role != Role::Master);
-        let finished_ms = request
-            .and_then(|request| request.task_ms(job.bursts))
-            .or(job.finished.ms())
-            .unwrap_or(job.prior_ms);
+        let finished_ms =
+            request.and_then(|request| request.task_ms(job.bursts)).unwrap_or(job.task_ms());
         let Some(age_ms) = job.running.mean_ms(self.now) else { return (finished_ms, NEVER) };
         let age = Stepped::new(age_ms);
         (finished_ms.max(age.ms), finished_ms.max(age.next_ms).saturating_sub(age_ms))

@@ -122,8 +122,7 @@ impl Kernel<'_> {
         {
             return Some(Obstacle::AwaitingLocalSlot { waited_ms });
         }
-        job.choosiness
-            .holding_out_ms(now, &self.state.settings)
+        job.awaiting_fast_node_ms(now, &self.state.settings)
             .map(|waited_ms| Obstacle::AwaitingFastNode { waited_ms })
     }
 

@@ -7,7 +7,7 @@ use crate::jobs::Job;
 use crate::locality::Epoch;
 use crate::queues::Queues;
 use crate::storage::Ix;
-use crate::{Instant, Locality, Policy, Role, Rule, Settings};
+use crate::{Instant, Locality, LocalizationId, Policy, Role, Rule, Settings};
 
 /// How long a job has held out for nodes with its data.
 #[derive(Clone, Copy, Default)]
@@ -21,9 +21,19 @@ pub(crate) struct Patience {
 impl Patience {
     /// How long the job has held out, while it still refuses some nodes.
     pub fn holding_out_ms(&self, now: Instant, settings: &Settings) -> Option<u64> {
-        self.passed_over.map(|since| now.since(since)).filter(|&ms| ms < settings.beats(2))
+        self.passed_over
+            .map(|since| now.since(since))
+            .filter(|&ms| ms < settings.beats(WAIT_FOR_RACK))
     }
 }
+
+/// How many heartbeat intervals a job holds out for its nodes, and for its racks.
+const WAIT_FOR_NODE: u32 = 2;
+const WAIT_FOR_RACK: u32 = 3;
+/// Tasks per host or rack that a request names, from which those places are hopelessly crowded.
+const CROWDED: u32 = 128;
+/// In a request of more tasks than this, few grants in a row belong to the same task.
+const FEW_TASKS: u64 = 32;
 
 /// The oldest waiting job is owed one part in this many of what its leaf uses.
 const OLDEST_SHARE: u64 = 20;
@@ -44,7 +54,7 @@ impl Turn<'_, '_> {
             _ if self.would_idle(job, request) => (Some(Stance::Spare(candidate)), false),
             _ if keeps_off => (Some(Stance::Decline), true),
             Reach::Unplaced if self.has_had_its_spread(request) => (Some(Stance::Decline), true),
-            Reach::Local(_) if self.is_likely_stale(job, request, candidate) => {
+            Reach::Local(_) | Reach::Away if self.is_likely_stale(job, request, candidate) => {
                 (Some(Stance::Decline), true)
             }
             Reach::Away if !self.settles_for(job, request, candidate) => {
@@ -56,13 +66,16 @@ impl Turn<'_, '_> {
         stance
     }
 
-    /// [`Rule::OwnClearing`]: the arrival that decides whether a node's miss counts for this job.
-    pub(super) fn cleared_for(&self, job: Ix<Job>) -> Epoch {
-        if self.follows(Rule::OwnClearing) {
-            self.jobs[job].patience.arrived.unwrap_or_default()
-        } else {
-            self.epoch
+    /// [`Rule::OwnClearing`]: only the job's own arrival clears the node's miss. A request with far
+    /// more tasks than its few hosts can take has no reason to wait for a miss at all.
+    pub(super) fn has_missed_for(&self, job: Ix<Job>, candidate: Candidate) -> bool {
+        let has_missed = |cleared| self.offer.marker.id(cleared) == LocalizationId::Missed;
+        if !self.follows(Rule::OwnClearing) {
+            return has_missed(self.epoch);
         }
+        let Request { total, tally, .. } = &self.demand.requests[candidate.request];
+        has_missed(self.jobs[job].patience.arrived.unwrap_or_default())
+            || total.tasks / CROWDED >= tally.entries
     }
 
     /// [`Rule::OwnClearing`]: a node that nobody has data on has nothing to keep its slots for.
@@ -90,8 +103,9 @@ impl Turn<'_, '_> {
         let waited_ms = job.patience.passed_over.map_or(0, |since| self.now.since(since));
         let (has_no_host, wants_racks) =
             (request.tally.on_live_hosts == 0, request.tally.names_only_live_racks());
-        let takes_rack = has_no_host || waited_ms >= self.settings.beats(1);
-        let takes_any = (has_no_host && !wants_racks) || waited_ms >= self.settings.beats(2);
+        let takes_rack = has_no_host || waited_ms >= self.settings.beats(WAIT_FOR_NODE);
+        let takes_any =
+            (has_no_host && !wants_racks) || waited_ms >= self.settings.beats(WAIT_FOR_RACK);
         self.follows(Rule::BoundedWait)
             && (takes_any || (takes_rack && self.locality(candidate) == Locality::Rack))
     }
@@ -141,17 +155,26 @@ impl Turn<'_, '_> {
     }
 
     /// [`Rule::StaleCounts`]. A grant lowers one host's count, while the task's other replicas stay
-    /// counted until the master catches up. So with three replicas, trust a third of each count.
+    /// counted until the master's next call but one. So, with three replicas, only a third of a
+    /// host's count is trusted per call. And where other jobs can use the slots meanwhile, a small
+    /// request gets half of its tasks at a time.
     fn is_likely_stale(&self, job: &Job, request: &Request, candidate: Candidate) -> bool {
-        let Reach::Local(entry) = candidate.reach else { return false };
-        let entry = &self.demand.entries[entry];
-        let granted = u64::from(entry.granted.get(&job.polls));
-        let counted = granted + u64::from(entry.count().tasks);
         let is_replicated = request.tally.on_live_hosts > request.total.tasks;
-        granted * 3 >= counted
-            && is_replicated
-            && self.follows(Rule::StaleCounts)
-            && self.expects_a_call(job, request)
+        if !(is_replicated && self.follows(Rule::StaleCounts) && self.expects_a_call(job, request))
+        {
+            return false;
+        }
+        if let Reach::Local(entry) = candidate.reach
+            && let entry = &self.demand.entries[entry]
+            && 2 * u32::from(entry.granted.get(&job.polls)) >= entry.count().tasks
+        {
+            return true;
+        }
+        let unreflected = u64::from(request.pace.unreflected(&job.polls));
+        let left = u64::from(request.total.tasks.saturating_sub(request.pace.surplus(&job.polls)));
+        unreflected >= left
+            && unreflected + left <= FEW_TASKS
+            && !self.cluster_has_room_but_for(job.reported_demand)
     }
 
     /// [`Rule::LateReduces`].
@@ -172,10 +195,12 @@ impl Turn<'_, '_> {
         u64::from(given) * nodes >= tasks
             && nodes > 1
             && self.follows(Rule::Spread)
-            && self.cluster_has_room()
+            && self.cluster_has_room_but_for(0)
     }
 
-    fn cluster_has_room(&self) -> bool {
-        self.queues.table[Queues::ROOT].demand() <= self.cluster.total().memory()
+    /// Whether all that jobs use and want fits in the cluster, leaving some memory out of account.
+    fn cluster_has_room_but_for(&self, memory: u64) -> bool {
+        self.queues.table[Queues::ROOT].demand().saturating_sub(memory)
+            <= self.cluster.total().memory()
     }
 }

@@ -45,9 +45,9 @@ impl Turn<'_, '_> {
             Planning::Afsa => (Algorithm::Afsa, 1_000_000),
             Planning::Iafsa => (Algorithm::Iafsa, 1_000_000),
             Planning::Auto => (Algorithm::Swarm, 20_000),
- Planning::Speeds | Planning::Off => return None,
+            Planning::Speeds | Planning::Off => return None,
         };
- let slots = self.slots(job, request)?;
+        let slots = self.slots(job, request)?;
         let settings = swarm::Settings {
             algorithm,
             seed: self.offer.serial.into(),
@@ -71,9 +71,7 @@ impl Turn<'_, '_> {
     }
 
     fn predicted_ms(&self, request: &Request, node: Ix<Node>) -> f32 {
-        let job = &self.jobs[request.job];
-        let typical_ms =
-            request.typical.ms().unwrap_or(job.finished.ms().unwrap_or(job.prior_ms) as f32);
+        let typical_ms = request.typical.ms().unwrap_or(self.jobs[request.job].task_ms() as f32);
         typical_ms * self.cluster.nodes[node].slowness().factor()
     }
 

@@ -2,11 +2,11 @@
 //! to the node, and leave it to the node's localization ID what happens if there is none.
 
 use super::{Candidate, Pick, Turn};
+use crate::Policy;
 use crate::demand::Reach;
 use crate::jobs::{Job, Rank};
 use crate::queues::{Needs, Queues, Room};
 use crate::storage::Ix;
-use crate::{LocalizationId, Policy};
 
 /// What a job makes of the node.
 #[derive(Clone, Copy)]
@@ -121,8 +121,8 @@ impl Turn<'_, '_> {
         self.start_waiting(job, candidate);
         if candidate.fits {
             passed.count += 1;
-            let has_missed = self.offer.marker.id(self.cleared_for(job)) == LocalizationId::Missed;
-            passed.allowed = passed.allowed.or(has_missed.then_some(candidate));
+            passed.allowed =
+                passed.allowed.or_else(|| self.has_missed_for(job, candidate).then_some(candidate));
         }
     }
 

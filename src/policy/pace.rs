@@ -50,6 +50,8 @@ pub(crate) struct Pace {
     unfetched: Window<u32>,
     /// Grants that the latest total cannot have allowed for.
     surplus: Window<u32>,
+    /// Grants that the master fetched on its last call. Its counts allow for them from the next.
+    fetched: Window<u32>,
     last_sent: u32,
     has_fetched: bool,
     offer: u32,
@@ -59,6 +61,7 @@ pub(crate) struct Pace {
 impl Pace {
     pub fn grant(&mut self, polls: &Polls, offer: u32) {
         self.has_fetched |= self.unfetched.value > self.unfetched.get(polls);
+        self.fetched = Window { serial: polls.serial, value: self.just_fetched(polls) };
         self.unfetched.update(polls, |count| count.saturating_add(1));
         (self.offer, self.in_offer) = (offer, self.granted_in(offer).saturating_add(1));
     }
@@ -77,6 +80,19 @@ impl Pace {
             self.surplus =
                 Window { serial: polls.serial.wrapping_add(1), value: self.unfetched.get(polls) };
         }
+    }
+
+    fn just_fetched(&self, polls: &Polls) -> u32 {
+        if self.unfetched.serial.wrapping_add(1) == polls.serial {
+            self.unfetched.value
+        } else {
+            self.fetched.get(polls)
+        }
+    }
+
+    /// Grants that the counts at other hosts do not allow for yet.
+    pub fn unreflected(&self, polls: &Polls) -> u32 {
+        self.unfetched.get(polls).saturating_add(self.just_fetched(polls))
     }
 
     pub fn surplus(&self, polls: &Polls) -> u32 {

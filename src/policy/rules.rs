@@ -26,14 +26,14 @@ macro_rules! rules {
 rules! {
     /// A new job clears the localization IDs for itself alone.
     OwnClearing = "own-clearing",
-    /// A job that has been passed over settles for a rack after one heartbeat interval, and for
-    /// any node after two.
+    /// A job that has been passed over settles for a rack after two heartbeat intervals, and for
+    /// any node after three.
     BoundedWait = "bounded-wait",
     /// The oldest waiting job of a leaf gets 5% of what the leaf uses.
     OldestShare = "oldest-share",
     /// Size counts running tasks too, and task time is at least their mean age.
     Estimates = "estimates",
-    /// A host's count is only partly trusted between two calls of the master.
+    /// Counts are only partly trusted while the master has yet to allow for recent grants.
     StaleCounts = "stale-counts",
     /// Grants that a master had not fetched when it sent a count are taken off that count.
     SurplusHold = "surplus-hold",

@@ -10,9 +10,12 @@ use crate::{Instant, Planning, Policy, Settings};
 
 /// How many jobs, from the top, may keep off a slow node.
 const CHOOSY: usize = 32;
-/// The most heartbeat intervals that a job keeps off slow nodes while it gets nothing elsewhere,
-/// so that a wrong estimate strands no task.
-const LONGEST: u32 = 10;
+/// A job that gets nothing elsewhere keeps off slow nodes for twice its task time, and for no more
+/// than this many heartbeat intervals, so that a wrong estimate strands no task.
+const LONGEST: u32 = 30;
+/// Task times vary, and a job ends with its slowest task. So a slow node is a worse bet than the
+/// mean times say.
+const CAUTION: f32 = 2.0;
 
 /// How a job stands with slow nodes.
 #[derive(Clone, Copy, Default)]
@@ -27,10 +30,13 @@ impl Choosiness {
     pub fn on_grant(&mut self) {
         self.since = None;
     }
+}
 
+impl Job {
     /// How long the job has kept off slow nodes, while it still does.
-    pub fn holding_out_ms(&self, now: Instant, settings: &Settings) -> Option<u64> {
-        self.since.map(|since| now.since(since)).filter(|&ms| ms < settings.beats(LONGEST))
+    pub fn awaiting_fast_node_ms(&self, now: Instant, settings: &Settings) -> Option<u64> {
+        let longest_ms = self.task_ms().saturating_mul(2).min(settings.beats(LONGEST));
+        self.choosiness.since.map(|since| now.since(since)).filter(|&ms| ms < longest_ms)
     }
 }
 
@@ -44,17 +50,13 @@ impl Turn<'_, '_> {
         let Some(lead) = self.cluster.lead_over(self.offer.node) else { return };
         let unused = self.cluster.total().minus(self.queues.table[Queues::ROOT].usage());
         let within_reach = leaf.usage().plus(&unused).least(&leaf.config().maximum).memory();
-        let mut memory_left = within_reach as f32 * lead.waves;
+        let mut memory_left = within_reach as f32 * lead.waves * CAUTION;
 
         let mut next = self.jobs.by_rank.first(leaf.line.by_rank, |_| true);
         for position in 0..CHOOSY {
             let Some(job) = next else { return };
             memory_left -= self.jobs[job].load.waiting_memory() as f32;
-            let planned = if position == 0 {
-                self.plan_keeps_off(job)
-            } else {
-                None
-            };
+            let planned = if position == 0 { self.plan_keeps_off(job) } else { None };
             if planned.is_none() && memory_left < 0.0 {
                 return;
             }
@@ -71,7 +73,7 @@ impl Turn<'_, '_> {
             return false;
         }
         choosiness.since.get_or_insert(self.now);
-        choosiness.holding_out_ms(self.now, self.settings).is_some()
+        self.jobs[job].awaiting_fast_node_ms(self.now, self.settings).is_some()
     }
 
     fn plan_keeps_off(&mut self, job: Ix<Job>) -> Option<bool> {

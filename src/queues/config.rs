@@ -152,6 +152,6 @@ pub enum Planning {
     Iafsa,
     /// Treat all nodes alike.
     Off,
- /// Learn the nodes' speeds and never plan: a rule on speeds alone decides.
- Speeds,
+    /// Learn the nodes' speeds and never plan: a rule on speeds alone decides.
+    Speeds,
 }

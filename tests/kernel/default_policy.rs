@@ -47,11 +47,18 @@ fn other_arrivals_do_not_keep_a_node_from_non_local_work() {
 }
 
 #[test]
-fn a_job_waits_one_interval_for_its_nodes_and_one_for_its_racks() {
+fn a_thousand_tasks_with_their_data_on_two_nodes_fill_the_others_at_once() {
+    let mut scene = Scene::new(Policy::Hsmrpl, 100, 4);
+    scene.ask_on('A', 1000, &[0, 1]);
+    assert_eq!(scene.round().concat().len(), 400);
+}
+
+#[test]
+fn a_job_waits_two_intervals_for_its_nodes_and_one_for_its_racks() {
     let stories = with_and_without(Rule::BoundedWait, 4, 1, |scene| {
         scene.ask_on('A', 2, &[0]);
         scene.ask_on('B', 999, &[1, 2]);
-        [(0, 1), (999, 1), (1, 2), (0, 1), (999, 2), (1, 2)].map(|(gap_ms, node)| {
+        [(0, 1), (1999, 1), (1, 2), (0, 1), (999, 2), (1, 2)].map(|(gap_ms, node)| {
             scene.pass(gap_ms);
             let story = scene.beat(node);
             scene.end(story.to_uppercase().chars().next().unwrap(), 1, Outcome::Cancelled);
@@ -143,7 +150,7 @@ fn an_idle_session_starts_afresh() {
     scene.set_total(request, 4);
     let factors = scene.factors('S');
     assert_eq!((factors.task_ms, factors.size), (500.0, 4.0));
-    assert!(factors.wait_ms < 60_000.0);
+    assert!(factors.wait_ms < 150_000.0, "a day old, and counted as new");
 }
 
 #[test]
@@ -164,6 +171,35 @@ fn a_count_sent_before_the_master_saw_its_grants_is_not_served_twice() {
         [at_once, scene.beat(0)]
     });
     assert_eq!(stories, [["A", "AA"], ["AAA", ""]], "a silent master gets what it asked for");
+}
+
+#[test]
+fn a_host_gets_a_third_of_its_count_per_call() {
+    let stories = with_and_without(Rule::StaleCounts, 4, 9, |scene| {
+        scene.ask_on('A', 7, &[0, 2, 3]);
+        [(); 2].map(|()| {
+            scene.poll('A');
+            scene.beat(0)
+        })
+    });
+    assert_eq!(stories, [["AAA", "AA"], ["AAAAAAA", ""]]);
+}
+
+#[test]
+fn a_small_request_gets_half_of_its_tasks_at_a_time_if_others_can_use_the_slots() {
+    for (others, expected) in
+        [(100, ["A A B B", "B B B B", "A B B B"]), (0, ["A A A A", "   ", "   "])]
+    {
+        let mut scene = Scene::new(Policy::Hsmrpl, 4, 1).without(Rule::OldestShare);
+        scene.ask_on('A', 4, &[0, 1, 2, 3]);
+        scene.ask('B', others);
+        let stories = [(); 3].map(|()| {
+            scene.poll('A');
+            scene.free.fill(SLOT);
+            scene.round().join(" ")
+        });
+        assert_eq!(stories, expected);
+    }
 }
 
 #[test]

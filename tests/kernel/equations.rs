@@ -98,7 +98,7 @@ fn no_wait_no_time_and_no_tasks_count_as_one() {
 
 #[test]
 fn a_wait_is_rounded_down_by_less_than_five_percent() {
-    let mut scene = Scene::new(Policy::Hsmrpl, 0, 0);
+    let mut scene = Scene::new(Policy::Paper, 0, 0);
     scene.ask('A', 1);
     while scene.now.0 < 1 << 50 {
         scene.pass(scene.now.0 / 97 + 1);

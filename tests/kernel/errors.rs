@@ -131,7 +131,7 @@ fn a_clock_that_is_set_back_does_not_freeze_a_wait() {
     assert_eq!(scene.beat(2), "B");
     scene.now = Instant(0);
     scene.end('B', 1, Outcome::Cancelled);
-    scene.pass(2000);
+    scene.pass(3000);
     assert_eq!(scene.beat(2), "a");
 }
 

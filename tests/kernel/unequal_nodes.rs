@@ -91,6 +91,7 @@ fn a_slow_node_works_for_the_job_with_a_long_way_to_go() {
 #[test]
 fn a_wrong_estimate_strands_no_task() {
     let mut scene = with_slow_node_3(Planning::Auto);
+    scene.job_with('S', |job| job.expected_task_ms = 5000);
     scene.ask('S', 1);
     assert_eq!(scene.beat(3), "");
     scene.pass(9999);

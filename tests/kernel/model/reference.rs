@@ -280,8 +280,8 @@ impl Model {
             .all(|&place| self.nodes.values().any(|node| node.config.rack == Some(place)));
         let waited_ms = passed_over.map_or(0, |since| self.now.since(since));
         match locality {
-            Locality::Rack => !has_live_host || waited_ms >= 1000,
-            _ => (!has_live_host && !all_live_racks) || waited_ms >= 2000,
+            Locality::Rack => !has_live_host || waited_ms >= 2000,
+            _ => (!has_live_host && !all_live_racks) || waited_ms >= 3000,
         }
     }
 }
