@@ -211,6 +211,7 @@ public final class JobMirror {
     config.runnable = runnable;
     leaf.jobs.add(this);
     leaf.heldBack += runnable ? 0 : 1;
+    leaf.withoutMaster += lackedMaster ? 1 : 0;
     leaf.replaceDemand(Resources.none(), demand);
     if (moves) {
       reconsider();
@@ -342,6 +343,7 @@ public final class JobMirror {
   private void catchUp(boolean mayResync) {
     if (lackedMaster != lacksMaster(attempt)) {
       lackedMaster = !lackedMaster;
+      leaf.withoutMaster += lackedMaster ? 1 : -1;
       asks.invalidate();
     }
     tasks.resyncIfNeeded();
@@ -360,6 +362,7 @@ public final class JobMirror {
       leaf.jobs.remove(this);
     }
     leaf.heldBack -= config.runnable ? 0 : 1;
+    leaf.withoutMaster -= lackedMaster ? 1 : 0;
     leaf.replaceDemand(demand, Resources.none());
   }
 

@@ -27,13 +27,14 @@ public final class QueueMirror {
   /** How many of its jobs a limit on running apps holds back. */
   int heldBack;
 
+  int withoutMaster;
+
   private final FSQueue queue;
   private final Resource demand = Resources.createResource(0, 0);
   private QueueConfig config;
   private Journal sentConfig = new Journal(KEPT_WORDS);
   private Resource sentShare;
   private volatile Resource equalShare;
-  private boolean jobsChanged;
 
   QueueMirror(int number, FSQueue queue, QueueMirror parent) {
     this.number = number;
@@ -78,16 +79,13 @@ public final class QueueMirror {
     equalShare = share;
   }
 
-  /** Whether a job came, went or changed since this was last asked. */
-  public boolean takeJobsChanged() {
-    boolean changed = jobsChanged;
-    jobsChanged = false;
-    return changed;
+  /** Whether one of its jobs has no master yet. */
+  public boolean awaitsMaster() {
+    return withoutMaster > 0;
   }
 
   void replaceDemand(Resource old, Resource present) {
     Resources.addTo(Resources.subtractFrom(demand, old), present);
-    jobsChanged = true;
   }
 
   /** Whether the queue and its ancestors, as Hadoop books them, can take one more of this size. */

@@ -26,7 +26,7 @@ public final class Settings {
   /** A setting, with its name after {@link #PREFIX}. */
   public enum Key {
     POLICY("policy", true, "hsmrpl", oneOf("hsmrpl", "paper", "fair", STOCK)),
-    PLANNER("planner", true, "auto", oneOf("auto", "afsa", "iafsa", "off")),
+    PLANNER("planner", true, "auto", oneOf("auto", "afsa", "iafsa", "speeds", "off")),
     ALPHA("alpha", true, null, Settings::finiteNumber),
     BETA("beta", true, null, Settings::finiteNumber),
     GAMMA("gamma", true, null, Settings::finiteNumber),

@@ -27,8 +27,10 @@ final class HsmrplClaim {
   /** Whether the last search found nothing among the apps that are first to yield. */
   private volatile boolean searchesWidely;
 
-  private volatile boolean foundAny;
-  private volatile boolean hasSpared;
+  // The search under way, which only the preemption thread sees.
+  private boolean foundAny;
+  private boolean hasSpared;
+  private long takenFromOtherQueuesMb;
 
   HsmrplClaim(HsmrplApp app) {
     this.app = app;
@@ -65,6 +67,7 @@ final class HsmrplClaim {
   void begin() {
     foundAny = false;
     hasSpared = false;
+    takenFromOtherQueuesMb = 0;
     PRESSED.set(this);
   }
 
@@ -84,6 +87,9 @@ final class HsmrplClaim {
     HsmrplClaim taker = PRESSED.get();
     if (taker != null) {
       taker.foundAny = true;
+      if (taker.app.getQueue() != app.getQueue()) {
+        taker.takenFromOtherQueuesMb += container.getAllocatedResource().getMemorySize();
+      }
     }
   }
 
@@ -98,7 +104,9 @@ final class HsmrplClaim {
       return alreadyChosen;
     }
     boolean isSibling = taker.app.getQueue() == app.getQueue();
-    if (!isSibling && taker.amount != null && taker.fromOtherQueuesMb == 0) {
+    if (!isSibling
+        && taker.amount != null
+        && taker.takenFromOtherQueuesMb >= taker.fromOtherQueuesMb) {
       return null;
     }
     if (!job.leaf().ranksJobs()) {

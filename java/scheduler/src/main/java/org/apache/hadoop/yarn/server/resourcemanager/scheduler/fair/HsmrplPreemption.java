@@ -27,9 +27,13 @@ final class HsmrplPreemption {
   private final Mirror mirror;
   private Map<FSQueue, RankedLeaf> ranked = new LinkedHashMap<>();
 
+  /** A leaf that has appeared since lacked nothing then. */
+  private long lastUpdate;
+
   HsmrplPreemption(FairScheduler scheduler, Mirror mirror) {
     this.scheduler = scheduler;
     this.mirror = mirror;
+    lastUpdate = scheduler.getClock().getTime();
   }
 
   static boolean isBelow(FairScheduler scheduler, FSQueue leaf, Resource usage, Resource share) {
@@ -61,6 +65,7 @@ final class HsmrplPreemption {
     if (isBusy && (updateOtherLeaves() || isWanted)) {
       ranked.values().forEach(RankedLeaf::claim);
     }
+    lastUpdate = scheduler.getClock().getTime();
   }
 
   /** Returns whether any of them may preempt. Empty ones count too: their timeouts must not run. */
@@ -102,8 +107,8 @@ final class HsmrplPreemption {
     private final QueueMirror mirrored;
     private final FSQueue queue;
     private final HsmrplSurplus surplus;
-    private long lastAtFairShare = scheduler.getClock().getTime();
-    private long lastAtMinShare = lastAtFairShare;
+    private long lastAtFairShare = lastUpdate;
+    private long lastAtMinShare = lastUpdate;
 
     /** What the leaf has lacked for longer than its timeouts allow. */
     private long owedMb;

@@ -32,6 +32,7 @@ public final class HsmrplRequirements {
         .method(FSLeafQueue.class, boolean.class, "isNonRunnableApp", FSAppAttempt.class)
         .method(FSLeafQueue.class, int.class, "getNumNonRunnableApps")
         .method(FSLeafQueue.class, List.class, "getCopyOfNonRunnableAppSchedulables")
+        .method(FSLeafQueue.class, void.class, "addAMResourceUsage", Resource.class)
         .method(FSLeafQueue.class, void.class, "updateInternal")
         .method(FSLeafQueue.class, void.class, "updateStarvedApps")
         .method(FSQueue.class, long.class, "getFairSharePreemptionTimeout")

@@ -109,6 +109,11 @@ final class HsmrplSession implements AutoCloseable {
 
   /** Follows an attempt to the queue that it is in now. */
   void move(HsmrplApp app) {
+    if (app.isAmRunning() && app.job().isRunnable() && app.job().leaf().queue() != app.getQueue()) {
+      // Hadoop takes the master off the old queue and forgets the new one, whose count goes
+      // negative.
+      app.getQueue().addAMResourceUsage(app.getAMResource());
+    }
     app.claim.forget();
     mirror.moveJob(app.job(), app.isRunnableInHadoop());
     findNewlyRunnable();

@@ -34,6 +34,10 @@ final class HsmrplShares {
       if (queue.queue() instanceof FSLeafQueue) {
         divideAmongApps(queue, (FSLeafQueue) queue.queue());
       }
+      if (queue.awaitsMaster()) {
+        // Asking is what refreshes the leaf's metric of its limit on masters.
+        ((FSLeafQueue) queue.queue()).canRunAppAM(Resources.none());
+      }
     }
     mirror.queues().sendShares();
   }
