@@ -126,3 +126,5 @@ AGREED = $(REPLAYS) equal-nodes slow-start spark --seeds 7 --columns fair-delay,
 test-replay: replay-tools
 	@$(call replay,$(AGREED),6)
 	@$(JOB_BENCH) agree $(AGREED) --check
+include capi/release.mk
+include tests/embedding/checks.mk

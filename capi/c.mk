@@ -49,7 +49,7 @@ install: lib
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror
 C99 = -std=c99 $(WARNINGS) -Iinclude
-HARNESSES := $(wildcard tests/c/*.c) examples/c/worker.c
+HARNESSES := $(wildcard tests/c/*.c) examples/c/worker.c examples/firmware/main.c
 
 # The harnesses against the static library. HARNESS_FLAGS go to the compiler; RUNNER runs them.
 test-c: lib

@@ -4,10 +4,11 @@
 #![allow(unsafe_code, reason = "this file is the boundary with the JVM")]
 
 mod numbered;
+mod planner;
 mod session;
 mod wire;
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -55,11 +56,18 @@ impl Open {
 /// # Safety
 /// `env` is the calling thread's, with no exception pending.
 unsafe fn throw(env: *mut JNIEnv, message: &str) {
+    // SAFETY: the contract is the same.
+    unsafe { throw_new(env, c"hsmrpl/KernelException", message) }
+}
+
+/// # Safety
+/// As for [`throw`].
+unsafe fn throw_new(env: *mut JNIEnv, class: &CStr, message: &str) {
     let message = CString::new(message.replace(|c: char| !c.is_ascii() || c == '\0', "?"));
     // SAFETY: both strings are ASCII, and so modified UTF-8. If the class is not found, that
     // leaves an exception of its own.
     unsafe {
-        let class = ((**env).v1_1.FindClass)(env, c"hsmrpl/KernelException".as_ptr());
+        let class = ((**env).v1_1.FindClass)(env, class.as_ptr());
         if !class.is_null() {
             ((**env).v1_1.ThrowNew)(env, class, message.unwrap_or_default().as_ptr());
         }

@@ -163,6 +163,7 @@ impl<T> Head<T> {
         bytes: usize,
         make: impl FnOnce(&'static mut [MaybeUninit<u8>]) -> Outcome<T>,
     ) -> Outcome<*mut Self> {
+        const { assert!(align_of::<Self>() <= align_of::<u64>(), "the header promises this") };
         check(head)?;
         check_array(head.cast::<u8>(), bytes)?;
         let rest = bytes.checked_sub(size_of::<Self>()).ok_or(HSMRPL_ERROR_BLOCK_TOO_SMALL)?;

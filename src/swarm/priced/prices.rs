@@ -27,6 +27,10 @@ enum Pass {
     Proof,
 }
 
+/// Packed, because a planner must fit a block that is aligned only as a `u64` is.
+#[repr(Rust, packed(4))]
+struct ExactCost(u128);
+
 pub(super) struct Prices<'m> {
     best: Slab<'m, f32>,
     /// The makespan below which `best` cannot pay for the tasks.
@@ -43,7 +47,7 @@ pub(super) struct Prices<'m> {
     rate: f32,
     cooling: f32,
     cost: f64,
-    exact_cost: u128,
+    exact_cost: ExactCost,
 }
 
 impl<'m> Prices<'m> {
@@ -68,7 +72,7 @@ impl<'m> Prices<'m> {
             rate: 0.0,
             cooling: 0.0,
             cost: 0.0,
-            exact_cost: 0,
+            exact_cost: ExactCost(0),
         })
     }
 
@@ -95,7 +99,7 @@ impl<'m> Prices<'m> {
     }
 
     fn start_pass(&mut self, pass: Pass) {
-        (self.pass, self.next_task, self.cost, self.exact_cost) = (pass, 0, 0.0, 0);
+        (self.pass, self.next_task, self.cost, self.exact_cost) = (pass, 0, 0.0, ExactCost(0));
         self.loads.refill(self.best.len() as u32, 0.0);
     }
 
@@ -214,7 +218,7 @@ impl<'m> Prices<'m> {
         let costs = nodes
             .filter(|((time, _), limit)| time < limit)
             .map(|((&time, &price), _)| worth(price, time.into()));
-        self.exact_cost = self.exact_cost.saturating_add(costs.min().unwrap_or(u128::MAX));
+        self.exact_cost.0 = self.exact_cost.0.saturating_add(costs.min().unwrap_or(u128::MAX));
     }
 
     /// The first time, up to the board's, by which the capacity is worth the tasks' cost.
@@ -226,7 +230,7 @@ impl<'m> Prices<'m> {
         let (mut low, mut high) = (pond.board.plan().lower_bound, pond.board.makespan());
         while low < high {
             let middle = low.midpoint(high);
-            if capacity_by(middle) >= self.exact_cost { high = middle } else { low = middle + 1 }
+            if capacity_by(middle) >= { self.exact_cost.0 } { high = middle } else { low = middle + 1 }
         }
         low
     }

@@ -1,0 +1,142 @@
+# The promises made to those who embed the kernel. `make embedding-tools` installs what they need.
+
+EMBEDDING_CHECKS := prove-no-panic check-exports check-c check-install check-examples check-platforms \
+	check-platform firmware-size check-release check-crates
+.PHONY: embedding-tools $(EMBEDDING_CHECKS)
+$(EMBEDDING_CHECKS): private SHELL := bash
+$(EMBEDDING_CHECKS): private .SHELLFLAGS := -eo pipefail -c
+SUBMAKE := $(MAKE) --no-print-directory -s
+BOARDS := thumbv6m-none-eabi thumbv7m-none-eabi thumbv7em-none-eabihf
+OTHER_LINUXES := i686-unknown-linux-gnu aarch64-unknown-linux-gnu
+EMBEDDING := target/embedding
+
+embedding-tools:
+	$(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update -qq && apt-get install -qqy --no-install-recommends \
+		g++ cmake pkg-config valgrind clang-format qemu-system-arm qemu-user gcc-arm-none-eabi libnewlib-arm-none-eabi \
+		gcc-i686-linux-gnu libc6-dev-i386-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross' > /dev/null
+	rustup -q target add $(BOARDS) $(OTHER_LINUXES)
+
+# The panic handler calls a symbol that nothing defines, and there is no C library or allocator to
+# call. So every function of the header links only if none of them is reachable.
+MEMORY_ROUTINES = $(if $(BARE_METAL),,memcpy memmove memset memcmp bcmp)
+prove-no-panic:
+	@$(BUILD_RUST_LIB) --features prove-no-panic
+	@$(CROSS)ld -static --gc-sections -z noexecstack -e hsmrpl_init $(C_FUNCTIONS:%=--require-defined=%) \
+		$(MEMORY_ROUTINES:%=--defsym=%=0) $(RUST_LIB) -o $(dir $(RUST_LIB))proof.elf
+	@echo "ok $(words $(C_FUNCTIONS)) functions link alone $(TARGET)"
+
+check-exports: lib
+	@diff <($(CROSS)nm -gj --defined-only $(LIB_DIR)/libhsmrpl.a | sort) \
+		<(sed -nE 's/.*extern "C" fn (\w+).*/\1/p' src/ffi/*.rs | sort)
+
+C_SOURCES := $(wildcard tests/c/* tests/embedding/*.c tests/embedding/*/*.cpp examples/*/*.c)
+ERROR_CODES = $(shell sed -nE 's/^  (HSMRPL_ERROR_\w+) =.*/\1/p' include/hsmrpl.h)
+check-c: prove-no-panic check-exports check-install
+	clang-format --dry-run -Werror $(C_SOURCES)
+	gcc $(C99) -Wpadded -fsyntax-only include/hsmrpl.h
+	g++ -std=c++17 $(WARNINGS) -fsyntax-only -x c++ include/hsmrpl.h
+	@for name in $(C_FUNCTIONS) $(ERROR_CODES); do \
+		grep -qw $$name tests/c/* || { echo "no harness uses $$name"; exit 1; }; done
+	$(SUBMAKE) test-c HARNESS_FLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all'
+	@# Only Valgrind sees inside the library. Two harnesses compare whole blocks, unused bytes too.
+	$(SUBMAKE) test-c RUNNER='valgrind -q --error-exitcode=1' HARNESSES='tests/c/cluster.c tests/c/calls.c'
+	$(SUBMAKE) test-c RUNNER='valgrind -q --error-exitcode=1 --undef-value-errors=no' \
+		HARNESSES='tests/c/errors.c tests/c/planner.c'
+
+check-install:
+	@outside=$$(mktemp -d); trap 'rm -rf "$$outside"' EXIT; \
+	$(SUBMAKE) install PREFIX="$$outside/prefix"; \
+	cp examples/c/worker.c tests/embedding/consumer/* "$$outside"; cd "$$outside"; \
+	gcc worker.c $$(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs hsmrpl) -o shared; \
+	readelf -d shared | grep -F '[$(SONAME)]' > /dev/null; \
+	cmake -B build -DCMAKE_PREFIX_PATH="$$outside/prefix" > /dev/null; cmake --build build > /dev/null; \
+	build/version; build/worker > expected; LD_LIBRARY_PATH=prefix/lib ./shared | diff expected -; \
+	echo "ok pkg-config and CMake"
+
+# What this machine prints, which every other language and platform must print too.
+$(EMBEDDING)/host: test-c
+	@mkdir -p $@ && cp target/c/*.out $@/
+
+JAVA_EXAMPLES := examples/java/Worker.java tests/embedding/Replay.java
+RUN_JAVA_EXAMPLES = \
+	$(1) -cp dist/hsmrpl-yarn.jar:$(EMBEDDING) Worker | diff $(EMBEDDING)/host/worker.out -; \
+	$(1) -cp dist/hsmrpl-yarn.jar:$(EMBEDDING) Replay $(EMBEDDING)/host/main.out | diff $(EMBEDDING)/host/main.out -
+COMPILE_JAVA_EXAMPLES = javac --release 8 -Xlint:all,-options -Werror -cp dist/hsmrpl-yarn.jar -d $(EMBEDDING) $(JAVA_EXAMPLES)
+
+check-examples: $(EMBEDDING)/host jar
+	@diff <(cut -d' ' -f9 $(EMBEDDING)/host/worker.out | uniq -c | xargs) <(echo 2 2 10 10)
+	@test $$(grep -c grant $(EMBEDDING)/host/main.out) = 43
+	@cargo run -q --example worker | diff $(EMBEDDING)/host/worker.out -
+	@$(COMPILE_JAVA_EXAMPLES); $(call RUN_JAVA_EXAMPLES,"$(JAVA)")
+	@echo "ok C, Rust and Java decide alike"
+
+check-platforms: $(EMBEDDING)/host
+	@for target in $(BOARDS) $(OTHER_LINUXES); do $(SUBMAKE) check-platform TARGET=$$target; done
+
+CPU.thumbv6m-none-eabi := -mcpu=cortex-m0
+CPU.thumbv7m-none-eabi := -mcpu=cortex-m3
+CPU.thumbv7em-none-eabihf := -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16
+BOARD_FLAGS = $(CPU.$(TARGET)) -mthumb --specs=nano.specs --specs=rdimon.specs examples/firmware/start.c \
+	-Wl,--gc-sections,--section-start=.vectors=0,-u,vectors,--defsym=__stack=0x20400000,-z,noexecstack
+BOARD = timeout 60 qemu-system-arm -M mps2-an386 -display none -serial none -monitor none -nic none -semihosting -kernel
+EMULATOR = $(if $(BARE_METAL),$(BOARD),qemu-$(subst i686,i386,$(firstword $(subst -, ,$(TARGET)))))
+# A board's library has no planning inside the kernel, which one scenario of calls.c asks for.
+PORTABLE_HARNESSES = $(if $(BARE_METAL),$(filter-out %/calls.c,$(HARNESSES)),$(HARNESSES))
+
+check-platform: prove-no-panic check-exports
+	@$(SUBMAKE) test-c RUNNER='$(EMULATOR)' HARNESSES='$(PORTABLE_HARNESSES)' \
+		HARNESS_FLAGS='$(if $(BARE_METAL),$(BOARD_FLAGS),-static)' > /dev/null
+	@for output in $(EMBEDDING)/host/*.out; do diff $$output target/c/$$(basename $$output); done
+	@echo "ok the same output on $(TARGET)"
+
+# Flash is that of the kernel's functions alone, with the float and memory routines that they need.
+firmware-size: TARGET ?= thumbv7em-none-eabihf
+firmware-size:
+	@$(SUBMAKE) lib TARGET=$(TARGET); mkdir -p $(EMBEDDING)
+	@flash() { $(CROSS)ld -static --gc-sections -z noexecstack -e $$2 $$(printf -- '--require-defined=%s ' "$${@:2}") \
+		$(LIB_DIR)/libhsmrpl.a -o $(EMBEDDING)/size.elf; \
+		echo "flash, $$1: $$($(CROSS)size $(EMBEDDING)/size.elf | awk 'END {print $$1 + $$2}') bytes"; }; \
+	flash "the example's calls" $$(grep -oE 'hsmrpl_\w+\(' examples/firmware/main.c | tr -d '('); \
+	flash "every call but the planner's" $(filter-out hsmrpl_planner_%,$(C_FUNCTIONS)); \
+	flash "the planner alone" $(filter hsmrpl_planner_%,$(C_FUNCTIONS))
+	@$(CROSS)gcc $(C99) -Os $(BOARD_FLAGS) tests/embedding/stack_gauge.c examples/firmware/main.c \
+		$(LIB_DIR)/libhsmrpl.a -o $(EMBEDDING)/gauged.elf
+	@$(BOARD) $(EMBEDDING)/gauged.elf > /dev/null
+
+# Debian's Java for aarch64, unpacked into a folder. Its configuration files are links into /etc.
+ARM_ROOT := $(abspath target/aarch64-root)
+ARM_APT := apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures::=arm64 -o APT::Sandbox::User=$(shell id -un) \
+	-o Dir::State::Lists=$(ARM_ROOT)/lists -o Dir::State::status=/dev/null -o Dir::Cache=$(ARM_ROOT)
+ARM_JAVA := qemu-aarch64 -L $(ARM_ROOT) $(ARM_ROOT)/usr/lib/jvm/java-17-openjdk-arm64/bin/java -Xint -XX:+UseSerialGC
+$(ARM_ROOT)/ready:
+	mkdir -p $(ARM_ROOT)/lists/partial && cd $(ARM_ROOT) && $(ARM_APT) update && \
+		$(ARM_APT) download openjdk-17-jre-headless libc6 libstdc++6 libgcc-s1 zlib1g && \
+		for package in *.deb; do dpkg -x $$package . || exit; done && \
+		find usr/lib/jvm -lname '/etc/*' -exec sh -c 'ln -sf "$$PWD$$(readlink "$$1")" "$$1"' _ {} \;
+	touch $@
+
+check-release: $(EMBEDDING)/host $(ARM_ROOT)/ready release
+	@cd $(EMBEDDING); rm -rf hsmrpl; jar xf $(abspath dist/hsmrpl-yarn.jar) hsmrpl/native; mv hsmrpl/native/* .; rm -r hsmrpl
+	@for file in $(RELEASE_PROCESSORS:%=$(EMBEDDING)/linux-%/libhsmrpl_jni.so) dist/lib/libhsmrpl.so dist/bin/hsmrpl; do \
+		newest=$$( (echo $(GLIBC); readelf -V $$file | grep -oP 'GLIBC_\K[0-9.]+') | sort -V | tail -1); \
+		test $$newest = $(GLIBC) || { echo "$$file needs glibc $$newest"; exit 1; }; done
+	@rm -r $(EMBEDDING)/linux-*; dist/bin/hsmrpl --version
+	@$(COMPILE_JAVA_EXAMPLES); $(call RUN_JAVA_EXAMPLES,"$(JAVA)"); $(call RUN_JAVA_EXAMPLES,$(ARM_JAVA))
+	@echo "ok the release jar runs on $(RELEASE_PROCESSORS)"
+
+# From packaged crates, and from the last commit by its git URL. Dependencies are not built again.
+PUBLISHED := hsmrpl hsmrpl-heap hsmrpl-cli
+REUSING := --target-dir $(abspath target) --config profile.dev.opt-level=1 --config 'profile.dev.debug="line-tables-only"'
+PACKAGED := $(foreach crate,hsmrpl hsmrpl-heap,--config "patch.crates-io.$(crate).path='$$outside/$(crate)-$(VERSION)'")
+check-crates: $(EMBEDDING)/host
+	cargo package -q --allow-dirty --no-verify --exclude-lockfile $(PUBLISHED:%=-p %)
+	@outside=$$(mktemp -d); trap 'rm -rf "$$outside"' EXIT; cd "$$outside"; \
+	for crate in $(PUBLISHED); do tar xzf $(CURDIR)/target/package/$$crate-$(VERSION).crate; done; \
+	cp $(CURDIR)/Cargo.lock hsmrpl-cli-$(VERSION)/; \
+	cargo install -q --debug --root packaged --path hsmrpl-cli-$(VERSION) $(PACKAGED) $(REUSING); \
+	cargo install -q --debug --root cloned --locked --git "file://$(CURDIR)" hsmrpl-cli $(REUSING); \
+	for root in packaged cloned; do $$root/bin/hsmrpl plan <(echo 5,3) | grep -x 'makespan *3' > /dev/null; done; \
+	for source in "--path=$$outside/hsmrpl-$(VERSION)" "--git=file://$(CURDIR)"; do \
+		rm -rf user; cargo new -q --vcs none user; cp $(CURDIR)/examples/worker.rs user/src/main.rs; \
+		(cd user; cargo add -q hsmrpl "$$source"; cargo run -q $(REUSING)) | diff $(CURDIR)/$(EMBEDDING)/host/worker.out -; \
+	done; echo "ok the crates install and build outside the checkout"
