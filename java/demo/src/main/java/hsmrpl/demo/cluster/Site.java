@@ -44,6 +44,8 @@ public final class Site implements Closeable {
   /** Above the priorities of Hadoop's own shutdown hooks, which close what the daemons use. */
   private static final int STOP_PRIORITY = 100;
 
+  private static final String ONE_QUEUE = "<allocations><queue name='default'/></allocations>";
+
   private final Path dir;
   private final Path logs;
   private final List<Worker> workers = new ArrayList<>();
@@ -69,6 +71,7 @@ public final class Site implements Closeable {
     }
     nameHosts();
     logToFile();
+    Files.write(dir.resolve("fair-scheduler.xml"), Collections.singleton(ONE_QUEUE));
     // Lets several daemons of one kind register their metrics in one JVM.
     DefaultMetricsSystem.setMiniClusterMode(true);
     settings.addResource(Site.class.getResource("cluster-site.xml"));

@@ -181,6 +181,10 @@
     <name>yarn.scheduler.fair.user-as-default-queue</name>
     <value>false</value>
   </property>
+  <property>
+    <name>yarn.scheduler.fair.allocation.file</name>
+    <value>${demo.dir}/fair-scheduler.xml</value>
+  </property>
 
   <!-- Few threads, since all the daemons share one JVM. -->
   <property>

@@ -53,7 +53,7 @@ class ClientsIT {
     site.set(YarnConfiguration.CLIENT_NM_CONNECT_RETRY_INTERVAL_MS, "1000");
     hdfs = new Hdfs(site);
     words = Sites.words(site, hdfs, "input", MAPS);
-    yarn = new Yarn(site, Contender.valueOf(System.getProperty("ours", "HSMRPL")).settings());
+    yarn = new Yarn(site, Contender.HSMRPL.settings());
   }
 
   @AfterAll

@@ -63,7 +63,7 @@ final class ResourceManagerProcess {
         Files.newDirectoryStream(Jvms.buildDir().resolve("lib"), "hsmrpl-yarn*.jar")) {
       Files.copy(jar.iterator().next(), libDir.resolve("hsmrpl-yarn.jar"));
     }
-    choose(Contender.valueOf(System.getProperty("ours", "HSMRPL")));
+    choose(Contender.HSMRPL);
   }
 
   void uninstall() throws IOException {
