@@ -16,7 +16,6 @@
       <groupId>hsmrpl</groupId>
       <artifactId>hsmrpl-yarn</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

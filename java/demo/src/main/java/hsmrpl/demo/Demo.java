@@ -33,14 +33,6 @@ import picocli.CommandLine.Spec;
     description =
         "Runs WordCount and TeraSort jobs on an embedded Hadoop cluster under each scheduler.")
 public final class Demo implements Callable<Integer> {
-  private static final int WORKERS = Integer.getInteger("workers", 6);
-
-  /**
-   * Schedulers measure their patience in heartbeats. A real worker frees a slot about once per
-   * heartbeat; these have one slot each, and do so if a heartbeat is about as long as a task.
-   */
-  private static final int HEARTBEAT_MS = 3000;
-
   @Mixin private Options options;
   @Spec private CommandSpec command;
   private Progress progress;
@@ -76,9 +68,9 @@ public final class Demo implements Callable<Integer> {
   public Integer call() throws IOException, YarnException, InterruptedException {
     checkOptions();
     progress = new Progress(command.commandLine().getErr());
-    try (Site site = new Site(WORKERS, options.logs, options.overrides())) {
-      site.set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, String.valueOf(HEARTBEAT_MS));
-      progress.step("Starting HDFS: " + WORKERS + " workers on two racks");
+    try (Site site = new Site(Workload.WORKERS, options.logs, options.overrides())) {
+      site.set(YarnConfiguration.NM_PMEM_MB, String.valueOf(Workload.WORKER_MB));
+      progress.step("Starting HDFS: " + Workload.WORKERS + " workers on two racks");
       Hdfs hdfs = new Hdfs(site);
       Workload workload = new Workload(options.seed);
       workload.store(hdfs, site.workers());
@@ -128,6 +120,7 @@ public final class Demo implements Callable<Integer> {
         yarn.close();
       }
       progress.step(contender + ": starting YARN under " + contender.description);
+      site.set("demo.run", contender.toString());
       yarn = new Yarn(site, contender.settings());
       progress.step("  running " + workload.jobs.size() + " jobs; watch at " + yarn.url());
       Trial trial = new Trial(site, yarn, workload.jobs, progress);

@@ -6,7 +6,11 @@ import java.util.List;
 final class Outcome {
   final List<JobResult> jobs;
 
-  Outcome(List<JobResult> jobs) {
+  /** Whether the Rust kernel served every heartbeat. */
+  final boolean kernelDecided;
+
+  Outcome(List<JobResult> jobs, boolean kernelDecided) {
+    this.kernelDecided = kernelDecided;
     this.jobs = jobs;
   }
 

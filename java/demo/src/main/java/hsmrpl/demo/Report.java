@@ -37,6 +37,7 @@ final class Report {
         .append(
             row("small jobs, mean time", outcome -> format("%.0f s", outcome.meanSmallSeconds())))
         .append(row("ahead of the large job", Report::overtakers))
+        .append(row("decided by", outcome -> outcome.kernelDecided ? "the Rust kernel" : "Hadoop"))
         .append("\nEvery job's output was right.\n")
         .append(LIMITS)
         .toString();
@@ -61,6 +62,9 @@ final class Report {
     Outcome ours = outcomes.get(Contender.HSMRPL);
     double lead = ours.localityPercent() - outcomes.get(Contender.STOCK).localityPercent();
     List<String> failed = new ArrayList<>();
+    if (!ours.kernelDecided) {
+      failed.add("Hadoop's code stood in for the kernel");
+    }
     if (lead < CLAIMED_LOCALITY_POINTS) {
       failed.add(
           format(

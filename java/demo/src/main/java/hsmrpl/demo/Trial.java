@@ -5,6 +5,7 @@ import hsmrpl.demo.cluster.Site;
 import hsmrpl.demo.cluster.Yarn;
 import hsmrpl.demo.jobs.Dataset;
 import hsmrpl.demo.jobs.Submission;
+import hsmrpl.yarn.Stats;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplScheduler;
 
 /** A run of jobs under one scheduler: a few at once, and then the next whenever one finishes. */
 final class Trial {
@@ -38,7 +40,13 @@ final class Trial {
     for (Submission job : jobs) {
       results.add(JobResult.of(job.verify()));
     }
-    return new Outcome(results);
+    return new Outcome(results, kernelDecided());
+  }
+
+  /** After a fault, HsmrplScheduler lets Hadoop's code stand in, and jobs finish all the same. */
+  private boolean kernelDecided() {
+    return yarn.scheduler() instanceof HsmrplScheduler
+        && ((HsmrplScheduler) yarn.scheduler()).stats().count(Stats.Event.STOCK_HEARTBEAT) == 0;
   }
 
   /** Submits what there is room for, and says whether all jobs have finished. */

@@ -3,6 +3,7 @@ package hsmrpl.demo;
 import hsmrpl.demo.cluster.Hdfs;
 import hsmrpl.demo.cluster.Worker;
 import hsmrpl.demo.jobs.Dataset;
+import hsmrpl.demo.jobs.Program;
 import hsmrpl.demo.jobs.TeraSortProgram;
 import hsmrpl.demo.jobs.WordCountProgram;
 import java.io.IOException;
@@ -11,25 +12,35 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 
-/** The demo's jobs in the order of submission: a large one, then small ones behind it. */
+/**
+ * The demo's jobs in the order of submission: a large one that fills the cluster, then small ones.
+ * The first of those compete with it, which shows order. The later ones find room on several
+ * workers, which shows placement.
+ */
 final class Workload {
-  private static final int LARGE_MAPS = Integer.getInteger("large", 18);
-  private static final String[] SMALL_MAPS =
-      System.getProperty("small", "3,3,3,3,3,3,3,3,3").split(",");
+  static final int WORKERS = Integer.getInteger("workers", 12);
+
+  /** Room for one task of the large job or three of the small ones, and for two masters. */
+  static final int WORKER_MB = 2816;
+
+  private static final int LARGE_TASK_MB = 2304;
+  private static final int LARGE_MAPS = 2 * WORKERS;
+  private static final int LARGE_REDUCERS = 2;
+  private static final int SMALL_JOBS = Integer.getInteger("small", 12);
+  private static final int[] SMALL_MAPS = {3, 4, 5};
 
   final List<Dataset> jobs = new ArrayList<>();
   private final Random random;
 
   Workload(long seed) {
     random = new Random(seed);
-    jobs.add(new Dataset("large", new TeraSortProgram(2), LARGE_MAPS, random));
-    for (int small = 0; small < SMALL_MAPS.length; small++) {
-      jobs.add(
-          new Dataset(
-              "small-" + (small + 1),
-              small % 2 == 0 ? new WordCountProgram() : new TeraSortProgram(1),
-              Integer.parseInt(SMALL_MAPS[small]),
-              random));
+    jobs.add(
+        new Dataset("large", new TeraSortProgram(LARGE_REDUCERS), LARGE_MAPS, random)
+            .withTaskMb(LARGE_TASK_MB));
+    for (int small = 0; small < SMALL_JOBS; small++) {
+      Program program = small % 2 == 0 ? new WordCountProgram() : new TeraSortProgram(1);
+      int maps = SMALL_MAPS[small % SMALL_MAPS.length];
+      jobs.add(new Dataset("small-" + (small + 1), program, maps, random));
     }
   }
 

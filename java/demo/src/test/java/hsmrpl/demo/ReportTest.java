@@ -17,7 +17,8 @@ class ReportTest {
             new JobResult("large", 0, 60_000, localMaps, 70),
             new JobResult("first", 1_000, 11_000, 0, 10),
             new JobResult("second", 2_000, 22_000, 0, 10),
-            new JobResult("third", 3_000, lastSmallFinishMs, 0, 10)));
+            new JobResult("third", 3_000, lastSmallFinishMs, 0, 10)),
+        true);
   }
 
   private static Report against30Percent(Outcome ours) {
@@ -45,6 +46,13 @@ class ReportTest {
         Collections.singletonList(
             "under hsmrpl only 2 of 3 small jobs finished ahead of the large one"),
         against30Percent(outcome(70, 60_001)).failedClaims());
+  }
+
+  @Test
+  void goodResultsThatAreNotTheKernelsFail() {
+    assertEquals(
+        Collections.singletonList("Hadoop's code stood in for the kernel"),
+        against30Percent(new Outcome(outcome(70, 33_000).jobs, false)).failedClaims());
   }
 
   @Test

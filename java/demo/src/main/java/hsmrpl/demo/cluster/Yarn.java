@@ -10,6 +10,7 @@ import org.apache.hadoop.service.Service;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
 
 /** A ResourceManager, the workers' NodeManagers and a client, all in this JVM. */
 public final class Yarn implements Closeable {
@@ -64,8 +65,8 @@ public final class Yarn implements Closeable {
     return nodeManagers;
   }
 
-  public ResourceManager resourceManager() {
-    return resourceManager;
+  public ResourceScheduler scheduler() {
+    return resourceManager.getResourceScheduler();
   }
 
   /** The address of the ResourceManager's pages. */

@@ -7,19 +7,25 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 
 /** A program's input, stored once so that every run of the job meets the same block placement. */
 public final class Dataset {
   static final int BLOCK_BYTES = 256 * 1024;
 
   public final String name;
-  final Program program;
+  private final Program program;
+  private final Map<String, String> settings = new HashMap<>();
   private final List<byte[]> blocks = new ArrayList<>();
 
   /** Random input for this many maps. */
@@ -31,8 +37,18 @@ public final class Dataset {
     }
   }
 
-  public int maps() {
-    return blocks.size();
+  /** Asks for containers of this size in place of the site's default. */
+  public Dataset withTaskMb(int memoryMb) {
+    settings.put(MRJobConfig.MAP_MEMORY_MB, String.valueOf(memoryMb));
+    settings.put(MRJobConfig.REDUCE_MEMORY_MB, String.valueOf(memoryMb));
+    return this;
+  }
+
+  /** Makes a job run the program over this input. */
+  void configure(Job job) throws IOException {
+    program.configure(job);
+    settings.forEach(job.getConfiguration()::set);
+    FileInputFormat.addInputPath(job, path());
   }
 
   public Path path() {

@@ -11,7 +11,6 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TypeConverter;
 import org.apache.hadoop.mapreduce.jobhistory.JobHistoryParser;
 import org.apache.hadoop.mapreduce.jobhistory.JobHistoryParser.JobInfo;
-import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.mapreduce.v2.jobhistory.JobHistoryUtils;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -36,8 +35,7 @@ public final class Submission {
     files = FileSystem.get(conf);
     output = new Path("/output", dataset.name + "-" + UUID.randomUUID());
     job = Job.getInstance(conf, dataset.name);
-    dataset.program.configure(job);
-    FileInputFormat.addInputPath(job, dataset.path());
+    dataset.configure(job);
     FileOutputFormat.setOutputPath(job, output);
     try {
       job.submit();

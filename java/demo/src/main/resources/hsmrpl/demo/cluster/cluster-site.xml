@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- What the embedded cluster changes from Hadoop's defaults. Site.java sets demo.dir. -->
+<!-- What the embedded cluster changes from Hadoop's defaults. Site sets demo.dir, .logs and .worker. -->
 <configuration>
 
   <!-- Every file is under one temporary folder, which Site closes last. -->
@@ -17,7 +17,7 @@
   </property>
   <property>
     <name>yarn.nodemanager.log-dirs</name>
-    <value>${demo.logs}/${demo.worker}</value>
+    <value>${demo.logs}/${demo.run}/${demo.worker}</value>
   </property>
   <property>
     <name>yarn.node-attribute.fs-store.root-dir</name>
@@ -30,6 +30,12 @@
   <property>
     <name>fs.automatic.close</name>
     <value>false</value>
+  </property>
+
+  <!-- A NodeManager empties its log folder as it starts, so each run of YARN names its own. -->
+  <property>
+    <name>demo.run</name>
+    <value>containers</value>
   </property>
 
   <!-- Daemons listen on loopback addresses, on ports that the system picks. -->
@@ -114,10 +120,6 @@
   <property>
     <name>yarn.scheduler.minimum-allocation-mb</name>
     <value>256</value>
-  </property>
-  <property>
-    <name>yarn.scheduler.maximum-allocation-mb</name>
-    <value>1280</value>
   </property>
   <property>
     <name>yarn.resource-types.memory-mb.increment-allocation</name>

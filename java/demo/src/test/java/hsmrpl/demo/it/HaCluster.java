@@ -77,6 +77,7 @@ final class HaCluster {
 
   void finishJob() throws Exception {
     job.finish();
+    ours.assertTheKernelScheduled();
     assertEquals(
         1,
         app().getCurrentApplicationAttemptId().getAttemptId(),

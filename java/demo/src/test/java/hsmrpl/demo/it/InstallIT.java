@@ -41,6 +41,7 @@ class InstallIT {
       Await.until(
           "a map has finished", () -> second.succeeded() || second.report().getProgress() > 0.1);
       manager.kill();
+      manager.assertTheKernelScheduled();
       manager.uninstall();
       long restartMs = System.currentTimeMillis();
       manager.launch();

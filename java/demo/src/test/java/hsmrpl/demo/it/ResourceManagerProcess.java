@@ -1,5 +1,8 @@
 package hsmrpl.demo.it;
 
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import hsmrpl.demo.Contender;
 import hsmrpl.demo.cluster.Await;
 import hsmrpl.demo.cluster.Child;
@@ -113,13 +116,15 @@ final class ResourceManagerProcess {
     return conf.get(HAUtil.isHAEnabled(conf) ? HAUtil.addSuffix(key, name) : key);
   }
 
-  /** The address of its pages. */
-  String url() {
-    return "http://" + address(YarnConfiguration.RM_WEBAPP_ADDRESS);
-  }
-
   String log() throws IOException {
     return process.output();
+  }
+
+  /** Jobs would finish under Hadoop's stand-in too, so the log must say who scheduled. */
+  void assertTheKernelScheduled() throws IOException {
+    String log = log();
+    assertTrue(log.contains("The hsmrpl kernel schedules"), name + " never used the kernel");
+    assertFalse(log.contains("The kernel failed"), name + " lost its kernel");
   }
 
   void kill() {
