@@ -1,13 +1,14 @@
 //! A kernel for callers who have an allocator and would rather not size anything.
 
-use std::mem::MaybeUninit;
+mod block;
 
+use block::Block;
 use hsmrpl::{Error, Kernel, Limits, Result};
 use self_cell::{MutBorrow, self_cell};
 
 self_cell!(
     struct Owned {
-        owner: MutBorrow<Box<[MaybeUninit<u8>]>>,
+        owner: MutBorrow<Block>,
         #[covariant]
         dependent: Kernel,
     }
@@ -32,9 +33,12 @@ impl HeapKernel {
     /// An empty kernel that starts with these limits. Only `history` and `planned_slots` never grow.
     ///
     /// # Errors
-    /// Those of [`Kernel::new`]; [`Error::BlockTooSmall`] if the allocator has no such block.
+    /// Those of [`Kernel::new`]; [`Error::BlockTooSmall`] if the system has no such block.
     pub fn new(limits: Limits) -> Result<Self> {
-        Owned::try_new(block(limits)?, |block| Kernel::new(block.borrow_mut(), limits)).map(Self)
+        Owned::try_new(MutBorrow::new(Block::new(limits.bytes())?), |block| {
+            Kernel::new(block.borrow_mut().bytes(), limits)
+        })
+        .map(Self)
     }
 
     /// The kernel, for questions.
@@ -46,7 +50,7 @@ impl HeapKernel {
     /// Makes one call on the kernel, and repeats it on a larger one for as long as a table is full.
     ///
     /// # Errors
-    /// The call's. [`Error::Full`] only at [`Limits::MAX`], or when the allocator gives out.
+    /// The call's. [`Error::Full`] only at [`Limits::MAX`], or when memory gives out.
     #[inline]
     pub fn call<T>(&mut self, mut call: impl FnMut(&mut Kernel<'_>) -> Result<T>) -> Result<T> {
         loop {
@@ -76,16 +80,9 @@ impl HeapKernel {
                 *limit = (*limit * 2).clamp(1, Limits::MAX);
             }
         }
-        self.0 = Owned::try_new(block(limits)?, |block| {
-            self.get().copy_into(block.borrow_mut(), limits)
+        self.0 = Owned::try_new(MutBorrow::new(Block::new(limits.bytes())?), |block| {
+            self.get().copy_into(block.borrow_mut().bytes(), limits)
         })?;
         Ok(())
     }
-}
-
-fn block(limits: Limits) -> Result<MutBorrow<Box<[MaybeUninit<u8>]>>> {
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(limits.bytes()).map_err(|_| Error::BlockTooSmall)?;
-    bytes.resize(limits.bytes(), MaybeUninit::uninit());
-    Ok(MutBorrow::new(bytes.into_boxed_slice()))
 }

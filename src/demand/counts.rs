@@ -52,7 +52,7 @@ pub(crate) struct Tally {
     pub entries: u32,
     strict: u32,
     /// Entries above zero. The fields below count only these.
-    wanted: u32,
+    pub wanted: u32,
     /// Tasks wanted on hosts that have a node, once per replica. Wraps.
     pub on_live_hosts: u32,
     live_racks: u32,

@@ -125,7 +125,7 @@ impl Kernel<'_> {
         offer.grant(&request.config.size, request.config.role == Role::Master, leaf.batch);
         request.pace.grant(&job.polls, offer.serial);
         request.delay.on_grant(locality);
-        job.choosiness.on_grant();
+        job.choosiness.on_grant(offer.serial);
         if let Reach::Local(entry) = reach {
             self.demand.entries[entry]
                 .granted

@@ -99,11 +99,13 @@ impl Kernel<'_> {
             (&mut self.jobs[request.job], self.state.clock.now().since(run.started));
         request.add_task_time(job.bursts, took_ms);
         job.finished.add(took_ms);
+        // An executor's life says nothing of other jobs' tasks, or of its node.
+        if !request.config.role.is_one_task() {
+            return;
+        }
         self.queues.table[job.leaf].task_times.add(took_ms);
         // Of a task that the kernel did not grant, it is not known where the data was.
-        if let (Ok(node), Some(taken), true) =
-            (self.cluster.resolve(run.node), run.taken, request.config.role.is_one_task())
-        {
+        if let (Ok(node), Some(taken)) = (self.cluster.resolve(run.node), run.taken) {
             let was_away = matches!(taken.locality, Locality::Rack | Locality::Remote);
             self.cluster.learn_speed(node, &mut request.typical, took_ms, was_away);
         }

@@ -31,7 +31,7 @@ impl Patience {
 const WAIT_FOR_NODE: u32 = 2;
 const WAIT_FOR_RACK: u32 = 3;
 /// Tasks per host or rack that a request names, from which those places are hopelessly crowded.
-const CROWDED: u32 = 128;
+const CROWDED: u32 = 16;
 /// In a request of more tasks than this, few grants in a row belong to the same task.
 const FEW_TASKS: u64 = 32;
 
@@ -39,6 +39,12 @@ const FEW_TASKS: u64 = 32;
 const OLDEST_SHARE: u64 = 20;
 /// How many of the oldest jobs are tried, in case the very oldest cannot run here.
 const OLDEST_TRIED: usize = 4;
+
+/// [`Rule::BoundedWait`]: no node holds the request's data, or too few do. Those few would restart
+/// its wait with every local grant, and leave it crawling through them.
+pub(super) fn waits_in_vain(request: &Request) -> bool {
+    request.tally.on_live_hosts == 0 || request.total.tasks / CROWDED >= request.tally.wanted
+}
 
 impl Turn<'_, '_> {
     fn follows(&self, rule: Rule) -> bool {
@@ -66,16 +72,11 @@ impl Turn<'_, '_> {
         stance
     }
 
-    /// [`Rule::OwnClearing`]: only the job's own arrival clears the node's miss. A request with far
-    /// more tasks than its few hosts can take has no reason to wait for a miss at all.
-    pub(super) fn has_missed_for(&self, job: Ix<Job>, candidate: Candidate) -> bool {
-        let has_missed = |cleared| self.offer.marker.id(cleared) == LocalizationId::Missed;
-        if !self.follows(Rule::OwnClearing) {
-            return has_missed(self.epoch);
-        }
-        let Request { total, tally, .. } = &self.demand.requests[candidate.request];
-        has_missed(self.jobs[job].patience.arrived.unwrap_or_default())
-            || total.tasks / CROWDED >= tally.entries
+    /// [`Rule::OwnClearing`]: only the job's own arrival clears the node's miss.
+    pub(super) fn has_missed_for(&self, job: Ix<Job>) -> bool {
+        let own = self.jobs[job].patience.arrived.unwrap_or_default();
+        self.offer.marker.id(if self.follows(Rule::OwnClearing) { own } else { self.epoch })
+            == LocalizationId::Missed
     }
 
     /// [`Rule::OwnClearing`]: a node that nobody has data on has nothing to keep its slots for.
@@ -101,11 +102,10 @@ impl Turn<'_, '_> {
     /// [`Rule::BoundedWait`].
     fn settles_for(&self, job: &Job, request: &Request, candidate: Candidate) -> bool {
         let waited_ms = job.patience.passed_over.map_or(0, |since| self.now.since(since));
-        let (has_no_host, wants_racks) =
-            (request.tally.on_live_hosts == 0, request.tally.names_only_live_racks());
-        let takes_rack = has_no_host || waited_ms >= self.settings.beats(WAIT_FOR_NODE);
-        let takes_any =
-            (has_no_host && !wants_racks) || waited_ms >= self.settings.beats(WAIT_FOR_RACK);
+        let is_hopeless = waits_in_vain(request);
+        let takes_rack = is_hopeless || waited_ms >= self.settings.beats(WAIT_FOR_NODE);
+        let takes_any = (is_hopeless && !request.tally.names_only_live_racks())
+            || waited_ms >= self.settings.beats(WAIT_FOR_RACK);
         self.follows(Rule::BoundedWait)
             && (takes_any || (takes_rack && self.locality(candidate) == Locality::Rack))
     }

@@ -122,7 +122,7 @@ impl Turn<'_, '_> {
         if candidate.fits {
             passed.count += 1;
             passed.allowed =
-                passed.allowed.or_else(|| self.has_missed_for(job, candidate).then_some(candidate));
+                passed.allowed.or_else(|| self.has_missed_for(job).then_some(candidate));
         }
     }
 

@@ -38,8 +38,7 @@ pub(crate) fn needs(job: &Job, requests: &Table<'_, Request>, leaf: &QueueConfig
             config.reservable && (is_dynamic || job.config.starved),
         );
         if is_dynamic && request.roams() {
-            let is_impatient =
-                request.tally.on_live_hosts == 0 || job.patience.passed_over.is_some();
+            let is_impatient = hsmrpl::waits_in_vain(request) || job.patience.passed_over.is_some();
             needs.roams = true;
             needs.eager |=
                 request.tally.prefers_no_place() || (leaf.policy == Policy::Hsmrpl && is_impatient);

@@ -22,13 +22,14 @@ const CAUTION: f32 = 2.0;
 pub(crate) struct Choosiness {
     /// The offer that it keeps off.
     offer: Option<u32>,
-    /// When it first kept off a slow node, since it last got a task.
+    /// When it first kept off a slow node, since it last got a task elsewhere.
     since: Option<Instant>,
 }
 
 impl Choosiness {
-    pub fn on_grant(&mut self) {
-        self.since = None;
+    /// A task on a slow node, taken for want of better, does not start the wait again.
+    pub fn on_grant(&mut self, offer: u32) {
+        self.since = self.since.filter(|_| self.offer == Some(offer));
     }
 }
 
@@ -66,9 +67,11 @@ impl Turn<'_, '_> {
     }
 
     pub(super) fn keeps_off_slow_node(&mut self, job: Ix<Job>, request: Ix<Request>) -> bool {
+        let Request { config, total, .. } = &self.demand.requests[request];
         let choosiness = &mut self.jobs[job].choosiness;
         if choosiness.offer != Some(self.offer.serial)
-            || !self.demand.requests[request].config.role.is_one_task()
+            || !config.role.is_one_task()
+            || !total.relaxed
         {
             return false;
         }

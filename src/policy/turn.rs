@@ -68,6 +68,9 @@ pub(crate) struct Allowance {
 impl Allowance {
     pub fn of(queues: &Queues<'_>, leaf: Ix<Queue>, cluster: &Resources) -> Option<Self> {
         let tasks = queues.headroom(leaf)?;
+        if !queues.needs(leaf).has_masters() {
+            return Some(Self { tasks, masters: Resources::ZERO });
+        }
         let (limit, used) = (queues.master_limit(leaf, cluster), queues.table[leaf].master_usage());
         let masters =
             if used.fits_in(&limit) { limit.minus(used).least(&tasks) } else { Resources::ZERO };

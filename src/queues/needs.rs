@@ -100,6 +100,10 @@ impl Needs {
         }
     }
 
+    pub fn has_masters(&self) -> bool {
+        self.free.master != Floor::default()
+    }
+
     pub fn may_fit(&self, free: Room) -> bool {
         self.free.fit_in(free)
     }

@@ -50,7 +50,12 @@ fn other_arrivals_do_not_keep_a_node_from_non_local_work() {
 fn a_thousand_tasks_with_their_data_on_two_nodes_fill_the_others_at_once() {
     let mut scene = Scene::new(Policy::Hsmrpl, 100, 4);
     scene.ask_on('A', 1000, &[0, 1]);
-    assert_eq!(scene.round().concat().len(), 400);
+    scene.ask('B', 1_000_000);
+    assert_eq!(
+        scene.round().concat().to_uppercase(),
+        "A".repeat(400),
+        "and ahead of lower-ranked work"
+    );
 }
 
 #[test]
@@ -116,6 +121,20 @@ fn a_recurring_job_starts_with_its_last_task_time_and_another_with_its_leafs() {
     scene.job_with('C', |job| job.recurrence = 'B'.into());
     scene.job_with('D', |_| {});
     assert_eq!([scene.factors('C').task_ms, scene.factors('D').task_ms], [6000.0, 4000.0]);
+}
+
+#[test]
+fn a_long_lived_executor_does_not_make_the_next_job_look_long() {
+    let mut scene = Scene::new(Policy::Hsmrpl, 1, 2);
+    scene.ask('A', 1);
+    scene.ask_for('E', in_role(Role::Executor, 0), 1);
+    scene.beat(0);
+    for (name, gap_ms) in [('A', 3000), ('E', 36_000_000)] {
+        scene.pass(gap_ms);
+        scene.finish(name, 1);
+    }
+    scene.job_with('B', |_| {});
+    assert_eq!(scene.factors('B').task_ms, 3000.0);
 }
 
 #[test]

@@ -92,13 +92,15 @@ fn a_slow_node_works_for_the_job_with_a_long_way_to_go() {
 fn a_wrong_estimate_strands_no_task() {
     let mut scene = with_slow_node_3(Planning::Auto);
     scene.job_with('S', |job| job.expected_task_ms = 5000);
-    scene.ask('S', 1);
+    scene.ask('S', 2);
     assert_eq!(scene.beat(3), "");
     scene.pass(9999);
     assert_eq!(scene.explain('S'), Some(Obstacle::AwaitingFastNode { waited_ms: 9999 }));
     assert_eq!(scene.beat(3), "");
     scene.pass(1);
     assert_eq!(scene.beat(3), "S");
+    scene.end('S', 1, Outcome::Cancelled);
+    assert_eq!(scene.beat(3), "S", "it waits once, not once per task");
 }
 
 #[test]
@@ -112,6 +114,14 @@ fn a_plan_uses_a_slow_node_when_the_fast_ones_are_busy_for_longer() {
     };
     assert_eq!(story(with_slow_node_3(Planning::Auto)), "S");
     assert_eq!(story(with_slow_node_3(Planning::Speeds)), "");
+}
+
+#[test]
+fn a_request_that_insists_on_a_slow_node_does_not_wait() {
+    let mut scene = with_slow_node_3(Planning::Auto);
+    let request = scene.ask_on('A', 1, &[3]);
+    scene.kernel.set_total(request, Count::strict(1), scene.now).unwrap();
+    assert_eq!(scene.beat(3), "A");
 }
 
 #[test]
