@@ -137,7 +137,7 @@ impl Kernel<'_> {
         if let Some(offer) = self.state.offer.as_mut().filter(|offer| Some(offer.node) == node) {
             offer.revoke(&request.config.size, request.config.role == Role::Master);
         }
-        self.park(index, why);
+        self.demand.requests[index].parked = Some(self.note_refusal(index, why));
         if self.demand.requests[index].form == Form::Retired {
             self.demand.delete_task(task);
             self.delete_if_spent(index);
@@ -148,7 +148,8 @@ impl Kernel<'_> {
         Ok(())
     }
 
-    /// Undoes a reservation that the caller could not make, as [`Kernel::refuse`] does a grant.
+    /// Undoes a reservation that the caller could not make, as [`Kernel::refuse`] does a grant. The
+    /// request reserves nothing while it is parked, but is still granted where it fits.
     ///
     /// # Errors
     /// [`Error::StaleHandle`]; [`Error::WrongTaskState`] if the node is not reserved.
@@ -157,20 +158,19 @@ impl Kernel<'_> {
         let request = self.cluster.nodes[node].reservation.ok_or(Error::WrongTaskState)?;
         self.state.clock.advance(now);
         self.reserve(node, None);
-        self.park(request, why);
+        self.demand.requests[request].parked =
+            Some(self.note_refusal(request, why).for_reservations_only());
         if let Some(offer) = self.state.offer.as_mut().filter(|offer| offer.node == node) {
             offer.ended = None;
         }
         Ok(())
     }
 
-    fn park(&mut self, request: Ix<Request>, why: Refusal) {
-        let request = &mut self.demand.requests[request];
-        let job = &self.jobs[request.job];
-        let short_of_room = (why == Refusal::QueueLimit).then(|| &self.queues.table[job.leaf]);
-        request.parked =
-            Some(Parked::new(job, short_of_room, self.state.clock.now(), &self.state.settings));
+    fn note_refusal(&mut self, request: Ix<Request>, why: Refusal) -> Parked {
         self.state.counters.refusals = self.state.counters.refusals.wrapping_add(1);
+        let job = &self.jobs[self.demand.requests[request].job];
+        let short_of_room = (why == Refusal::QueueLimit).then(|| &self.queues.table[job.leaf]);
+        Parked::new(job, short_of_room, self.state.clock.now(), &self.state.settings)
     }
 
     pub(super) fn change_wanted(&mut self, request: Ix<Request>, change: i32) {

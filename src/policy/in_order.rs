@@ -63,8 +63,7 @@ impl Turn<'_, '_> {
             match self.first_willing(job) {
                 Some(candidate) if candidate.fits => return Some(Pick::Grant(candidate)),
                 Some(candidate)
-                    if self.jobs[job].config.starved
-                        && self.is_within_reservation_cap(candidate) =>
+                    if self.jobs[job].config.starved && self.can_reserve_here(candidate) =>
                 {
                     return Some(Pick::Reserve(candidate));
                 }

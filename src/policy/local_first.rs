@@ -169,6 +169,6 @@ impl Turn<'_, '_> {
             self.queues.needs(Queues::ROOT).may_fit(Room::new(&self.offer.free, &self.offer.free))
         };
         (self.jobs[job].config.starved || (self.leaf().is_below_share() && is_contested()))
-            && self.is_within_reservation_cap(candidate)
+            && self.can_reserve_here(candidate)
     }
 }

@@ -45,6 +45,11 @@ impl Offer {
         }
     }
 
+    /// What this heartbeat has granted. FairScheduler still counts it as free for the master share.
+    pub fn granted(&self) -> Resources {
+        self.offered.minus(&self.free)
+    }
+
     pub fn grant(&mut self, size: &Resources, is_master: bool, batch: Batch) {
         self.free = self.free.minus(size);
         self.grants = self.grants.saturating_add(1);

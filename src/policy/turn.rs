@@ -33,6 +33,8 @@ pub(crate) struct Parked {
     until: Instant,
     job_changes: u32,
     leaf_changes: Option<u32>,
+    /// Only a reservation was refused, so the request may still be granted where it fits.
+    may_be_granted: bool,
 }
 
 impl Parked {
@@ -49,10 +51,15 @@ impl Parked {
             until: now.plus(settings.beats(Self::LONGEST)),
             job_changes: job.changes,
             leaf_changes: short_of_room.map(|leaf| leaf.changes),
+            may_be_granted: false,
         }
     }
 
-    pub fn holds(&self, job: &Job, leaf: &Queue, now: Instant) -> bool {
+    pub fn for_reservations_only(self) -> Self {
+        Self { may_be_granted: true, ..self }
+    }
+
+    fn holds(&self, job: &Job, leaf: &Queue, now: Instant) -> bool {
         now < self.until
             && job.changes == self.job_changes
             && self.leaf_changes.is_none_or(|changes| changes == leaf.changes)
@@ -109,7 +116,7 @@ impl Turn<'_, '_> {
         offer: &Offer,
     ) -> Option<Allowance> {
         Some(
-            Allowance::of(queues, leaf, cluster.total())?
+            Allowance::of(queues, leaf, &cluster.total().plus(&offer.granted()))?
                 .within(cluster.nodes[offer.node].capacity()),
         )
     }
@@ -158,10 +165,7 @@ impl Turn<'_, '_> {
         }) {
             return None;
         }
-        if request
-            .parked
-            .is_some_and(|parked| parked.holds(&self.jobs[request.job], self.leaf(), self.now))
-        {
+        if self.parked(request).is_some_and(|parked| !parked.may_be_granted) {
             self.offer.held_back = true;
             return None;
         }
@@ -173,15 +177,19 @@ impl Turn<'_, '_> {
         })
     }
 
+    fn parked(&self, request: &Request) -> Option<Parked> {
+        request.parked.filter(|parked| parked.holds(&self.jobs[request.job], self.leaf(), self.now))
+    }
+
     pub(super) fn locality(&self, candidate: Candidate) -> Locality {
         self.demand.locality(candidate.request, candidate.reach, self.offer.address)
     }
 
     /// FairScheduler's cap: a job may reserve a small part of the cluster, or of the rack that it
     /// asks for, and any node that holds its data.
-    pub(super) fn is_within_reservation_cap(&self, candidate: Candidate) -> bool {
+    pub(super) fn can_reserve_here(&self, candidate: Candidate) -> bool {
         let request = &self.demand.requests[candidate.request];
-        if !request.config.reservable {
+        if !request.config.reservable || self.parked(request).is_some() {
             return false;
         }
         let (nodes, rack) = (&self.cluster.nodes, self.offer.address.rack);

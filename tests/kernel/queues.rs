@@ -108,6 +108,16 @@ fn masters_are_limited_in_every_resource() {
 }
 
 #[test]
+fn without_a_share_masters_get_their_part_of_what_was_free_when_the_heartbeat_began() {
+    let mut scene =
+        Scene::with(&QueueConfig { master_share: Some(0.5), ..fair() }, 1, Resources::slots(8));
+    for name in 'A'..='F' {
+        scene.ask_for(name, in_role(Role::Master, 0), 1);
+    }
+    assert_eq!(scene.beat(0), "ABCD");
+}
+
+#[test]
 fn half_of_one_core_is_enough_for_one_master() {
     let mut scene =
         Scene::with(&QueueConfig { master_share: Some(0.5), ..fair() }, 1, Resources::new(8, 1));

@@ -86,6 +86,17 @@ fn a_node_that_is_too_small_is_never_reserved() {
 }
 
 #[test]
+fn a_request_whose_reservation_was_refused_is_still_granted_where_it_fits() {
+    let mut scene = mostly_full(Policy::Fair, 2);
+    scene.job_with('A', |job| job.starved = true);
+    scene.ask_for('A', large(2), 1);
+    assert_eq!(scene.beat(0), "[A]");
+    scene.kernel.refuse_reservation(scene.nodes[0], Refusal::NodeUnfit, scene.now).unwrap();
+    scene.finish_on(1);
+    assert_eq!(scene.round(), ["", "A"]);
+}
+
+#[test]
 fn a_reservation_goes_when_its_reason_does() {
     let ways: [fn(&mut Scene, RequestId); 5] = [
         |scene, request| scene.set_total(request, 0),

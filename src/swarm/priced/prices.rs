@@ -230,7 +230,11 @@ impl<'m> Prices<'m> {
         let (mut low, mut high) = (pond.board.plan().lower_bound, pond.board.makespan());
         while low < high {
             let middle = low.midpoint(high);
-            if capacity_by(middle) >= { self.exact_cost.0 } { high = middle } else { low = middle + 1 }
+            if capacity_by(middle) >= { self.exact_cost.0 } {
+                high = middle
+            } else {
+                low = middle + 1
+            }
         }
         low
     }

@@ -23,7 +23,8 @@ impl Model {
         self.nodes[&node].config.capacity.minus(&self.used(|task| task.node == node))
     }
 
-    pub fn open(&self, node: NodeId) -> Heartbeat {
+    pub fn open(&mut self, node: NodeId) -> Heartbeat {
+        self.unused = self.capacity().minus(&self.used(|_| true));
         let state = &self.nodes[&node];
         Heartbeat {
             node,

@@ -54,6 +54,8 @@ pub struct Model {
     pub requests: Vec<Request>,
     pub tasks: Vec<Task>,
     pub now: Instant,
+    /// What was free in the cluster when the present heartbeat began.
+    pub unused: Resources,
 }
 
 fn sum<'a>(sizes: impl Iterator<Item = &'a Resources>) -> Resources {
@@ -94,7 +96,7 @@ impl Model {
         self.used_in(queue, |_| true)
     }
 
-    fn capacity(&self) -> Resources {
+    pub fn capacity(&self) -> Resources {
         sum(self.nodes.values().map(|node| &node.config.capacity))
     }
 
@@ -226,20 +228,19 @@ impl Model {
             .path(leaf.id)
             .iter()
             .all(|queue| self.usage(queue.id).plus(size).fits_in(&maximum(queue)));
-        let within_master_share =
-            leaf.config.master_share.filter(|_| request.config.role == Role::Master).is_none_or(
-                |share| {
-                    let (unused, masters) = (
-                        self.capacity().minus(&self.used(|_| true)),
-                        self.used_in(leaf.id, |task| task.config.role == Role::Master),
-                    );
-                    (0..2).all(|kind| {
-                        (masters.plus(size).0[kind] as f64)
-                            <= (unused.0[kind].min(maximum(leaf).0[kind]) as f64 * f64::from(share))
-                                .ceil()
-                    })
-                },
-            );
+        let within_master_share = leaf
+            .config
+            .master_share
+            .filter(|_| request.config.role == Role::Master)
+            .is_none_or(|share| {
+                let (unused, masters) =
+                    (self.unused, self.used_in(leaf.id, |task| task.config.role == Role::Master));
+                (0..2).all(|kind| {
+                    (masters.plus(size).0[kind] as f64)
+                        <= (unused.0[kind].min(maximum(leaf).0[kind]) as f64 * f64::from(share))
+                            .ceil()
+                })
+            });
         let rack = node.rack.unwrap();
         if !size.fits_in(&node.capacity)
             || !within_maxima
