@@ -85,15 +85,19 @@ lint-planner-bench: $(VENV)/ready
 	$(VENV)/bin/mypy --strict --cache-dir target/mypy benches/planner
 
 # Real jobs on an embedded cluster, under stock FairScheduler and ours. OPTIONS=--help lists the choices.
-.PHONY: demo test-cluster
+.PHONY: demo test-demo test-cluster
 JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java
 demo: native
 	$(MVN) -pl demo -am package -DskipTests
 	@"$(JAVA)" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar java/demo/target/hsmrpl-demo.jar $(OPTIONS)
 
+test: test-demo
+test-demo: native
+	$(MVN) -pl demo -am test '-Dtest=hsmrpl.demo.**.*Test' -Dsurefire.failIfNoSpecifiedTests=false
+
 # Real clients, installation and failover on embedded clusters. TEST=Class picks one.
 test-cluster: native
-	$(MVN) -Pcluster -pl demo,demo/spark -am package -DskipTests
+	$(MVN) -Pcluster -pl demo/spark spotless:check package
 	$(MVN) -Pcluster -pl demo -am verify -DskipTests $(if $(TEST),'-Dit.test=$(TEST)')
 
 include capi/c.mk

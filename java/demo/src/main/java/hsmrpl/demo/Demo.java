@@ -100,7 +100,8 @@ public final class Demo implements Callable<Integer> {
     ClassArchive archive = new ClassArchive(site);
     if (!archive.exists()) {
       progress.step("First run only: archiving the classes of a job, so that JVMs start sooner");
-      Dataset job = new Dataset("warm-up", new WordCountProgram(), 1, new Random(options.seed));
+      Dataset job =
+          new Dataset("warm-up", new WordCountProgram(), 1, 1024, new Random(options.seed));
       job.store(hdfs, site.workers());
       archive.record();
       try (Yarn yarn = new Yarn(site, Contender.STOCK.settings())) {

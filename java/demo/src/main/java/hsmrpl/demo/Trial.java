@@ -17,7 +17,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplSchedu
 
 /** A run of jobs under one scheduler: a few at once, and then the next whenever one finishes. */
 final class Trial {
-  static final int JOBS_AT_ONCE = Integer.getInteger("once", 4);
+  static final int JOBS_AT_ONCE = 4;
 
   private final Site site;
   private final Yarn yarn;

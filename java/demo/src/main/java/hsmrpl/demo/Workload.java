@@ -18,16 +18,17 @@ import java.util.Random;
  * workers, which shows placement.
  */
 final class Workload {
-  static final int WORKERS = Integer.getInteger("workers", 12);
+  static final int WORKERS = 12;
 
   /** Room for one task of the large job or three of the small ones, and for two masters. */
   static final int WORKER_MB = 2816;
 
   private static final int LARGE_TASK_MB = 2304;
   private static final int LARGE_MAPS = 2 * WORKERS;
-  private static final int LARGE_REDUCERS = 2;
-  private static final int SMALL_JOBS = Integer.getInteger("small", 12);
-  private static final int[] SMALL_MAPS = {3, 4, 5};
+  private static final int LARGE_BLOCK_BYTES = 4 << 20;
+  private static final int SMALL_JOBS = 12;
+  private static final int[] SMALL_MAPS = {2, 3, 4};
+  private static final int SMALL_BLOCK_BYTES = 256 << 10;
 
   final List<Dataset> jobs = new ArrayList<>();
   private final Random random;
@@ -35,12 +36,12 @@ final class Workload {
   Workload(long seed) {
     random = new Random(seed);
     jobs.add(
-        new Dataset("large", new TeraSortProgram(LARGE_REDUCERS), LARGE_MAPS, random)
+        new Dataset("large", new TeraSortProgram(), LARGE_MAPS, LARGE_BLOCK_BYTES, random)
             .withTaskMb(LARGE_TASK_MB));
     for (int small = 0; small < SMALL_JOBS; small++) {
-      Program program = small % 2 == 0 ? new WordCountProgram() : new TeraSortProgram(1);
+      Program program = small % 2 == 0 ? new WordCountProgram() : new TeraSortProgram();
       int maps = SMALL_MAPS[small % SMALL_MAPS.length];
-      jobs.add(new Dataset("small-" + (small + 1), program, maps, random));
+      jobs.add(new Dataset("small-" + (small + 1), program, maps, SMALL_BLOCK_BYTES, random));
     }
   }
 

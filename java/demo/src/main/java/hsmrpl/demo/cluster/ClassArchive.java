@@ -58,19 +58,19 @@ public final class ClassArchive {
     Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
   }
 
-  /** Class names alone: the numbers after them differ from one JVM's list to the next. */
+  /** The JVMs' lists as one, without the numbers that each gave its classes. */
   private Set<String> recordedClasses() throws IOException {
-    Set<String> names = new LinkedHashSet<>();
+    Set<String> entries = new LinkedHashSet<>();
     try (DirectoryStream<Path> lists = Files.newDirectoryStream(site.dir(), "*.classes")) {
       for (Path list : lists) {
-        for (String line : Files.readAllLines(list)) {
-          if (!line.isEmpty() && Character.isJavaIdentifierStart(line.charAt(0))) {
-            names.add(line.split(" ")[0]);
-          }
+        List<String> lines = Files.readAllLines(list);
+        // A JVM that was killed may have left its last line unfinished.
+        for (String line : lines.subList(0, lines.size() - 1)) {
+          entries.add(line.replaceFirst(" id: .*", ""));
         }
       }
     }
-    return names;
+    return entries;
   }
 
   /** Makes the jobs that are configured from now on start from the archive, if it exists. */

@@ -77,9 +77,6 @@ public final class Site implements Closeable {
     settings.addResource(Site.class.getResource("cluster-site.xml"));
     set("demo.dir", dir.toString());
     set("demo.logs", logs.toString());
-    if (keptLogs != null) {
-      set(YarnConfiguration.NM_LOG_RETAIN_SECONDS, String.valueOf(Integer.MAX_VALUE));
-    }
     Jvms.configure(this);
     // Hadoop otherwise takes the resource types and their minimums from the class path's files.
     ResourceUtils.resetResourceTypes(conf());

@@ -21,19 +21,17 @@ import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 
 /** A program's input, stored once so that every run of the job meets the same block placement. */
 public final class Dataset {
-  static final int BLOCK_BYTES = 256 * 1024;
-
   public final String name;
   private final Program program;
   private final Map<String, String> settings = new HashMap<>();
   private final List<byte[]> blocks = new ArrayList<>();
 
   /** Random input for this many maps. */
-  public Dataset(String label, Program program, int maps, Random random) {
+  public Dataset(String label, Program program, int maps, int blockBytes, Random random) {
     this.name = program.name() + "-" + label;
     this.program = program;
     for (int map = 0; map < maps; map++) {
-      blocks.add(program.block(random, BLOCK_BYTES));
+      blocks.add(program.block(random, blockBytes));
     }
   }
 
@@ -47,6 +45,7 @@ public final class Dataset {
   /** Makes a job run the program over this input. */
   void configure(Job job) throws IOException {
     program.configure(job);
+    job.setNumReduceTasks(1);
     settings.forEach(job.getConfiguration()::set);
     FileInputFormat.addInputPath(job, path());
   }

@@ -13,6 +13,6 @@ public interface Program {
 
   void configure(Job job);
 
-  /** What the reducers' files must hold, end to end, worked out without Hadoop. */
+  /** What the job's one reducer must write, worked out without Hadoop. */
   byte[] expectedOutput(List<byte[]> blocks);
 }

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Random;
 import org.apache.hadoop.examples.terasort.TeraInputFormat;
 import org.apache.hadoop.examples.terasort.TeraOutputFormat;
-import org.apache.hadoop.examples.terasort.TeraSort;
 import org.apache.hadoop.examples.terasort.TeraSortConfigKeys;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.WritableComparator;
@@ -17,12 +16,6 @@ import org.apache.hadoop.mapreduce.Job;
 public final class TeraSortProgram implements Program {
   private static final int RECORD_BYTES = 100;
   private static final int KEY_BYTES = 10;
-
-  private final int reducers;
-
-  public TeraSortProgram(int reducers) {
-    this.reducers = reducers;
-  }
 
   @Override
   public String name() {
@@ -42,8 +35,6 @@ public final class TeraSortProgram implements Program {
     job.setOutputFormatClass(TeraOutputFormat.class);
     job.setOutputKeyClass(Text.class);
     job.setOutputValueClass(Text.class);
-    job.setPartitionerClass(TeraSort.SimplePartitioner.class);
-    job.setNumReduceTasks(reducers);
     // TeraSort would otherwise pick hosts itself, and placement is the scheduler's to get right.
     job.getConfiguration().setBoolean(TeraSortConfigKeys.USE_TERA_SCHEDULER.key(), false);
   }

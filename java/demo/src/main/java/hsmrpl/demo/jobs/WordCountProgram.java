@@ -11,7 +11,7 @@ import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.Job;
 
-/** Hadoop's WordCount, with one reducer. */
+/** Hadoop's WordCount. */
 public final class WordCountProgram implements Program {
   private static final int VOCABULARY = 5000;
   private static final int WORDS_PER_LINE = 10;
@@ -40,7 +40,6 @@ public final class WordCountProgram implements Program {
     job.setReducerClass(WordCount.IntSumReducer.class);
     job.setOutputKeyClass(Text.class);
     job.setOutputValueClass(IntWritable.class);
-    job.setNumReduceTasks(1);
   }
 
   @Override

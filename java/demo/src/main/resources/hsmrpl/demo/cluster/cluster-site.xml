@@ -212,13 +212,25 @@
     <value>12</value>
   </property>
 
-  <!-- Stop at once, and let no master outlive its cluster for long. -->
+  <!-- NodeManagers delete nothing, and so have no deletion to wait for when they stop. -->
   <property>
-    <name>yarn.nodemanager.sleep-delay-before-sigkill.ms</name>
+    <name>yarn.nodemanager.log.retain-seconds</name>
     <value>0</value>
   </property>
   <property>
-    <name>yarn.nodemanager.log.retain-seconds</name>
+    <name>yarn.nodemanager.delete.debug-delay-sec</name>
+    <value>-1</value>
+  </property>
+
+  <!-- Spares each container some processes. -->
+  <property>
+    <name>yarn.nodemanager.log-container-debug-info.enabled</name>
+    <value>false</value>
+  </property>
+
+  <!-- Stop at once, and let no master outlive its cluster for long. -->
+  <property>
+    <name>yarn.nodemanager.sleep-delay-before-sigkill.ms</name>
     <value>0</value>
   </property>
   <property>

@@ -35,7 +35,7 @@ final class Sites {
 
   /** Text for this many maps, stored evenly over the workers. */
   static Dataset words(Site site, Hdfs hdfs, String label, int maps) throws IOException {
-    Dataset words = new Dataset(label, new WordCountProgram(), maps, new Random(maps));
+    Dataset words = new Dataset(label, new WordCountProgram(), maps, 256 << 10, new Random(maps));
     words.store(hdfs, site.workers());
     return words;
   }

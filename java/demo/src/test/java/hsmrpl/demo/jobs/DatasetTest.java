@@ -33,16 +33,15 @@ class DatasetTest {
     String a = StringUtils.repeat('a', 100);
     String b = StringUtils.repeat('b', 100);
     String c = StringUtils.repeat('c', 100);
-    assertEquals(a + b + c, answer(new TeraSortProgram(1), c + a, b));
+    assertEquals(a + b + c, answer(new TeraSortProgram(), c + a, b));
   }
 
   @Test
   void outputWithOneWrongByteIsRefused(@TempDir Path folder) throws IOException {
-    Program program = new TeraSortProgram(1);
-    Dataset dataset = new Dataset("test", program, 1, new Random(7));
+    Program program = new TeraSortProgram();
+    Dataset dataset = new Dataset("test", program, 1, 1000, new Random(7));
     byte[] output =
-        program.expectedOutput(
-            Collections.singletonList(program.block(new Random(7), Dataset.BLOCK_BYTES)));
+        program.expectedOutput(Collections.singletonList(program.block(new Random(7), 1000)));
     FileSystem files = FileSystem.getLocal(new Configuration());
     org.apache.hadoop.fs.Path path = new org.apache.hadoop.fs.Path(folder.toUri());
 
