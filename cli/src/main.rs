@@ -37,7 +37,7 @@ fn main() -> ExitCode {
     let out = &mut io::stdout();
     let done = match Cli::parse().command {
         Command::Simulate(args) => simulate::run(&args, out),
-        Command::Plan(args) => plan::run(args),
+        Command::Plan(args) => plan::run(&args, out),
         Command::Bench(args) => bench::run(&args, out),
     };
     match done {

@@ -101,7 +101,7 @@ pub fn stall_warning(policy: Policy, report: &Report) -> String {
 }
 
 /// Keeps a spreadsheet from taking a name for a formula.
-fn as_text(name: &str) -> String {
+pub fn as_text(name: &str) -> String {
     if name.starts_with(['=', '+', '-', '@', '\t', '\r']) {
         format!("'{name}")
     } else {

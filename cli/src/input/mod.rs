@@ -9,7 +9,7 @@ mod job_conf;
 mod job_csv;
 mod recorded_app;
 mod recording;
-mod rows;
+pub mod rows;
 pub mod swim;
 mod trace;
 

@@ -9,6 +9,7 @@ const SEPARATORS: [u8; 5] = [b'\t', b',', b';', b'|', b' '];
 
 pub struct Row {
     pub cells: Vec<String>,
+    pub line: u64,
     separator: u8,
 }
 
@@ -33,7 +34,7 @@ fn line_end(head: &str) -> u8 {
     if head.contains('\r') && !head.contains('\n') { b'\r' } else { b'\n' }
 }
 
-fn scan(
+pub fn scan(
     bytes: impl Read,
     line_end: u8,
     separator: u8,
@@ -56,7 +57,7 @@ fn scan(
         }
         let after = reader.position();
         let line = if line_end == b'\n' { after.line() - 1 } else { after.record() };
-        visit(&Row { cells, separator }).with_context(|| format!("line {line}"))?;
+        visit(&Row { cells, line, separator }).with_context(|| format!("line {line}"))?;
     }
     Ok(())
 }

@@ -6,8 +6,7 @@ mod problem;
 mod report;
 mod sheet;
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -19,7 +18,6 @@ use serde::Serialize;
 use problem::Problem;
 use report::Report;
 
-const LARGEST_FILE_MIB: u64 = 128;
 /// Work between looks at the clock: well under a millisecond.
 const STEP: Work = 200_000;
 const LONGEST_BOUNDING: Duration = Duration::from_secs(5);
@@ -83,7 +81,7 @@ impl From<Algorithm> for swarm::Algorithm {
     }
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: &Args, out: &mut impl Write) -> Result<()> {
     let mut problem = read(&args.file, args.layout)
         .with_context(|| format!("cannot read {}", args.file.display()))?;
     problem.set_busy_until(&args.busy_until).context("bad --busy-until")?;
@@ -91,28 +89,25 @@ pub fn run(args: Args) -> Result<()> {
         let overwrites_input = output.canonicalize().ok() == Some(args.file.canonicalize()?);
         ensure!(!overwrites_input, "--output would overwrite the table itself");
     }
-    let report = search(&problem, &args)?;
-    if args.json {
-        serde_json::to_writer(io::stdout(), &report)?;
-        println!();
-    } else {
-        report.print(&mut io::stdout().lock())?;
-    }
+    let report = search(&problem, args)?;
     if let Some(path) = &args.output {
         report
             .write_assignment(&problem, path)
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
+    if args.json {
+        crate::print_json(out, &report)?;
+    } else {
+        report.print(out)?;
+    }
     Ok(())
 }
 
 fn read(path: &Path, layout: sheet::Layout) -> Result<Problem> {
-    let largest = LARGEST_FILE_MIB << 20;
-    let mut bytes = Vec::new();
-    File::open(path)?.take(largest + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= largest, "it is larger than {LARGEST_FILE_MIB} MiB");
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!malformed && !text.contains('\0'), "it is not Unicode text: save it as CSV in UTF-8");
+    let text = crate::input::open(path)?.into_text()?;
+    let is_text = !text.contains(['\0', char::REPLACEMENT_CHARACTER]);
+    ensure!(is_text, "it is not Unicode text: save it as CSV in UTF-8");
+    let text = text.trim_start_matches('\u{feff}');
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if benchmark::recognises(&text) { benchmark::parse(&text) } else { sheet::parse(&text, layout) }
 }

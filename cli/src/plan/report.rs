@@ -9,6 +9,8 @@ use serde::Serialize;
 
 use super::Algorithm;
 use super::problem::Problem;
+use crate::simulate::as_text;
+use crate::table::printable;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -67,8 +69,7 @@ impl Report {
             Some(gap) => writeln!(out, "gap          {gap:.3}%")?,
             None => writeln!(out, "gap          unknown")?,
         }
-        let names: Vec<_> =
-            self.nodes.iter().map(|node| node.name.replace(char::is_control, " ")).collect();
+        let names: Vec<_> = self.nodes.iter().map(|node| printable(&node.name)).collect();
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp(4, 60);
         writeln!(out, "\n{:width$}  {:>6}  {:>14}  {:>14}", "node", "tasks", "load", "finish")?;
         for (name, NodeLoad { tasks, load, finish, .. }) in names.iter().zip(&self.nodes) {
@@ -90,8 +91,8 @@ impl Report {
             let start = clocks[node];
             clocks[node] += times[node];
             out.serialize((
-                inert(task),
-                inert(&problem.node_names[node]),
+                as_text(task),
+                as_text(&problem.node_names[node]),
                 tidy(start),
                 tidy(clocks[node]),
             ))?;
@@ -103,9 +104,4 @@ impl Report {
 /// Twelve significant digits, so that 0.1 + 0.2 prints as 0.3.
 fn tidy(time: f64) -> f64 {
     format!("{time:.11e}").parse().unwrap_or(time)
-}
-
-/// Keeps a spreadsheet from running a name as a formula.
-fn inert(name: &str) -> String {
-    if name.starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.to_owned() }
 }

@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::BoolishValueParser;
-use csv::StringRecord;
 
 use super::number::{Decimal, looks_like_time};
 use super::problem::{Problem, check_size, numbered};
+use crate::input::rows;
 
 /// In order of precedence: a comma or a space may also be part of a number or a name.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
@@ -29,8 +29,8 @@ pub struct Layout {
 }
 
 struct Row {
-    line: usize,
-    record: StringRecord,
+    line: u64,
+    record: Vec<String>,
     /// Empty columns to the left of the table.
     margin: usize,
 }
@@ -39,7 +39,7 @@ impl Row {
     /// Without the empty cells that pad a row to the width of the sheet.
     fn cells(&self) -> impl Iterator<Item = &str> {
         let padding = self.record.iter().rev().take_while(|cell| cell.is_empty()).count();
-        self.record.iter().take(self.record.len() - padding).skip(self.margin)
+        self.record.iter().take(self.record.len() - padding).skip(self.margin).map(String::as_str)
     }
 
     fn first(&self) -> &str {
@@ -49,7 +49,7 @@ impl Row {
 
 pub fn parse(text: &str, layout: Layout) -> Result<Problem> {
     let separator = separator(text);
-    let mut rows = rows(text, separator).collect::<Result<Vec<_>>>()?;
+    let mut rows = read_rows(text, separator)?;
     drop_surroundings(&mut rows)?;
     let top = rows.first().context("it has no times")?;
     let has_node_names = layout.node_names.map_or_else(|| names_nodes(top, &rows[1..]), Ok)?;
@@ -88,36 +88,26 @@ pub fn parse(text: &str, layout: Layout) -> Result<Problem> {
     Ok(Problem::new(task_names, node_names, times))
 }
 
-/// The rows that hold anything, without `#` comments and Excel's `sep=` line.
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Result<Row>> {
-    let mut format = csv::ReaderBuilder::new();
-    format.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-    let records = format.from_reader(text.as_bytes()).into_records().map(move |record| {
-        let mut record = record?;
-        // The reader's position is that of the blank lines before a record.
-        let (line, byte) =
-            record.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
-        let blank = text.bytes().skip(byte).take_while(|&byte| byte == b'\n').count();
-        if separator == b' ' {
-            record = record.iter().filter(|cell| !cell.is_empty()).collect();
+/// Without Excel's `sep=` line.
+fn read_rows(text: &str, separator: u8) -> Result<Vec<Row>> {
+    let mut found = Vec::new();
+    rows::scan(text.as_bytes(), b'\n', separator, |row| {
+        if !row.text(0).starts_with("sep=") {
+            found.push(Row { line: row.line, record: row.cells.clone(), margin: 0 });
         }
-        Ok(Row { line: line + blank, record, margin: 0 })
-    });
-    records.filter(|row| {
-        !row.as_ref().is_ok_and(|row| {
-            let is_comment =
-                row.first().starts_with('#') && !row.cells().last().is_some_and(looks_like_time);
-            row.cells().next().is_none() || row.first().starts_with("sep=") || is_comment
-        })
-    })
+        Ok(())
+    })?;
+    Ok(found)
 }
 
 /// The first separator that leaves a time after the first cell of most rows.
 fn separator(text: &str) -> u8 {
-    const SAMPLE: usize = 50;
+    const SAMPLE_LINES: usize = 100;
+    let head: String =
+        text.trim_start_matches('\n').split_inclusive('\n').take(SAMPLE_LINES).collect();
     let score = |separator: u8| {
-        let sample = rows(text, separator).take(SAMPLE).flatten();
-        sample.filter(|row| row.cells().skip(1).any(looks_like_time)).count()
+        let sample = read_rows(&head, separator).unwrap_or_default();
+        sample.iter().filter(|row| row.cells().skip(1).any(looks_like_time)).count()
     };
     let scores = SEPARATORS.map(|separator| (separator, score(separator)));
     let best = scores.iter().map(|&(_, score)| score).max().unwrap_or(0);
