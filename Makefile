@@ -132,3 +132,4 @@ test-replay: replay-tools
 	@$(JOB_BENCH) agree $(AGREED) --check
 include capi/release.mk
 include tests/embedding/checks.mk
+include fuzz/fuzz.mk

@@ -28,7 +28,7 @@
 #define HSMRPL_MEMORY_SIZE(nodes, places, queues, jobs, requests, counts, tasks, replicas, \
                            blacklist, history, planned_slots) \
   ((size_t)4647 + (size_t)124 * (nodes) + (size_t)48 * (places) + (size_t)772 * (queues) + \
-   (size_t)540 * (jobs) + (size_t)276 * (requests) + (size_t)56 * (counts) + \
+   (size_t)540 * (jobs) + (size_t)284 * (requests) + (size_t)56 * (counts) + \
    (size_t)60 * (tasks) + (size_t)28 * (replicas) + (size_t)32 * (blacklist) + \
    (size_t)16 * (history) + (size_t)47856 * ((planned_slots) > 0))
 

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hsmrpl::*;
 use proptest::prelude::RngExt as _;
-use proptest::test_runner::{RngAlgorithm, TestRng};
+use proptest::test_runner::TestRng;
 use reference::{Job, Model, Node, Queue, Request};
 
 use crate::scene::{host, kernel, rack};
@@ -28,7 +28,7 @@ struct History {
 }
 
 impl History {
-    fn new(seed: u8) -> Self {
+    fn new(random: TestRng) -> Self {
         let tiny = Limits {
             nodes: 1,
             places: 1,
@@ -42,12 +42,7 @@ impl History {
             history: 0,
             planned_slots: 0,
         };
-        let mut history = Self {
-            kernel: kernel(tiny),
-            model: Model::default(),
-            random: TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]),
-            grants: 0,
-        };
+        let mut history = Self { kernel: kernel(tiny), model: Model::default(), random, grants: 0 };
         history.call(|kernel| {
             kernel.configure(Settings { rules: modelled_rules(), ..Settings::default() })
         });
@@ -356,29 +351,37 @@ impl History {
     }
 }
 
+/// Plays one history on both, and returns how many grants were compared.
+pub fn compare(random: TestRng, steps: usize) -> usize {
+    let mut history = History::new(random);
+    for _ in 0..steps {
+        history.step();
+        // An audit settles the kernel, so most steps go without, to let changes pile up.
+        if history.below(8) == 0 {
+            history.kernel.audit().unwrap();
+        }
+    }
+    for queue in &history.model.queues {
+        assert_eq!(
+            history.kernel.queue_status(queue.id).unwrap().usage,
+            history.model.usage(queue.id)
+        );
+    }
+    history.empty_out();
+    let mut in_use = history.kernel.in_use();
+    assert_eq!(Capacity::ALL.map(|table| *in_use.field(table)), [0, 0, 1, 0, 0, 0, 0, 0, 0]);
+    history.grants
+}
+
 #[test]
 fn the_kernel_agrees_with_the_model_and_leaks_nothing() {
     let mut grants = 0;
     for seed in 0..120 {
         println!("seed {seed}");
-        let mut history = History::new(seed);
-        for _ in 0..800 {
-            history.step();
-            // An audit settles the kernel, so most steps go without, to let changes pile up.
-            if history.below(8) == 0 {
-                history.kernel.audit().unwrap();
-            }
-        }
-        for queue in &history.model.queues {
-            assert_eq!(
-                history.kernel.queue_status(queue.id).unwrap().usage,
-                history.model.usage(queue.id)
-            );
-        }
-        history.empty_out();
-        let mut in_use = history.kernel.in_use();
-        assert_eq!(Capacity::ALL.map(|table| *in_use.field(table)), [0, 0, 1, 0, 0, 0, 0, 0, 0]);
-        grants += history.grants;
+        grants += compare(
+            TestRng::from_seed(proptest::test_runner::RngAlgorithm::ChaCha, &[seed; 32]),
+            800,
+        );
     }
     assert!(grants > 10_000, "only {grants} grants were compared");
 }
