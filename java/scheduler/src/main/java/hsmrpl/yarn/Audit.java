@@ -7,6 +7,7 @@ import hsmrpl.Occupancy;
 import hsmrpl.Places;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,15 +17,22 @@ import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 
 /** Compares the kernel with Hadoop's state. Each method returns the differences, in words. */
 public final class Audit {
+  private static final long SAMPLE_INTERVAL_MS = 10_000;
+
   private final Mirror mirror;
   private int nextJob;
+  private long lastSample;
 
   public Audit(Mirror mirror) {
     this.mirror = mirror;
   }
 
-  /** Checks the usage and the totals of one job, a different one each time. This is quick. */
+  /** Checks the usage and the totals of one job, a different one every few seconds. */
   public List<String> sample() {
+    if (Math.abs(mirror.now() - lastSample) < SAMPLE_INTERVAL_MS) {
+      return Collections.emptyList();
+    }
+    lastSample = mirror.now();
     List<String> differences = new ArrayList<>();
     nextJob = nextJob + 1 < mirror.jobs.bound() ? nextJob + 1 : 0;
     JobMirror job = mirror.jobs.get(nextJob);

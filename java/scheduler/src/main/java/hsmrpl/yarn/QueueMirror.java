@@ -31,6 +31,7 @@ public final class QueueMirror {
 
   private final FSQueue queue;
   private final Resource demand = Resources.createResource(0, 0);
+  private Inputs seen;
   private QueueConfig config;
   private Journal sentConfig = new Journal(KEPT_WORDS);
   private Resource sentShare;
@@ -40,6 +41,7 @@ public final class QueueMirror {
     this.number = number;
     this.queue = queue;
     this.parent = parent;
+    seen = new Inputs(queue);
   }
 
   public FSQueue queue() {
@@ -103,12 +105,21 @@ public final class QueueMirror {
     return true;
   }
 
-  /** Sends the settings if they changed, and returns whether they did. */
-  boolean sendConfig(QueueConfig present, Journal journal) {
+  /** Whether the queue has other settings than when this was last asked, or woke or fell idle. */
+  boolean takeChange() {
+    boolean isSame = seen.isStill(queue);
+    if (!isSame) {
+      seen = new Inputs(queue);
+    }
+    return !isSame;
+  }
+
+  /** Sends the settings if they changed. */
+  void sendConfig(QueueConfig present, Journal journal) {
     Journal entry = new Journal(KEPT_WORDS);
     entry.putQueue(number, parent == null ? number : parent.number, present);
     if (entry.matches(sentConfig)) {
-      return false;
+      return;
     }
     QueueConfig old = config;
     journal.append(entry);
@@ -117,7 +128,6 @@ public final class QueueMirror {
     if (old != null && (old.policy != present.policy || old.dominant != present.dominant)) {
       jobs.forEach(JobMirror::reconsider);
     }
-    return true;
   }
 
   /** Sends the fair share if it changed. */
@@ -125,6 +135,36 @@ public final class QueueMirror {
     if (!queue.getFairShare().equals(sentShare)) {
       sentShare = Resources.clone(queue.getFairShare());
       journal.setShare(number, Amounts.of(sentShare));
+    }
+  }
+
+  /**
+   * What a queue's settings and shares follow from. Hadoop replaces these, and never edits them.
+   */
+  private static final class Inputs {
+    private final float weight;
+    private final float masterShare;
+    private final Object policy;
+    private final Object minimum;
+    private final Object maximum;
+    private final boolean isActive;
+
+    Inputs(FSQueue queue) {
+      weight = queue.getWeight();
+      masterShare = queue.getMaxAMShare();
+      policy = queue.getPolicy();
+      minimum = queue.getMinShare();
+      maximum = queue.getRawMaxShare();
+      isActive = queue.isActive();
+    }
+
+    boolean isStill(FSQueue queue) {
+      return weight == queue.getWeight()
+          && masterShare == queue.getMaxAMShare()
+          && policy == queue.getPolicy()
+          && minimum == queue.getMinShare()
+          && maximum == queue.getRawMaxShare()
+          && isActive == queue.isActive();
     }
   }
 }

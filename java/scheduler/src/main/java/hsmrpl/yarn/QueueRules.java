@@ -28,6 +28,7 @@ public final class QueueRules {
   private final Delay delay;
   private final double nodeDelay;
   private final double rackDelay;
+  private int seenMaxAssign;
 
   /** Reads the {@code yarn.scheduler.fair.*} settings, which hold until the next restart. */
   @SuppressWarnings("deprecation") // Continuous scheduling is deprecated, but still in use.
@@ -71,6 +72,13 @@ public final class QueueRules {
         .map(policy -> "the allocation file names the custom policy " + policy.getName())
         .findFirst()
         .orElse(null);
+  }
+
+  /** Whether the limit on grants per heartbeat differs from when this was last asked. */
+  boolean takeChange() {
+    int old = seenMaxAssign;
+    seenMaxAssign = maxAssign.getAsInt();
+    return old != seenMaxAssign;
   }
 
   /** Delay scheduling counts even the entries of a request that are zero. */

@@ -3,6 +3,7 @@ package hsmrpl.yarn;
 import hsmrpl.Journal;
 import hsmrpl.QueueConfig;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.QueueManager;
@@ -16,8 +17,10 @@ public final class QueueTree {
   private final QueueManager manager;
   private final Numbered<QueueMirror> numbered = new Numbered<>();
   private final QueueMirror root;
+  private List<QueueMirror> all;
   private QueueRules rules;
   private boolean isStale;
+  private boolean hasChanged;
 
   QueueTree(Journal journal, QueueManager manager, QueueRules rules) {
     this.journal = journal;
@@ -30,24 +33,41 @@ public final class QueueTree {
     return root;
   }
 
-  /** All the queues, in no order. */
+  /** All the queues, in no order. Later changes do not show in the list. */
   public List<QueueMirror> all() {
-    return numbered.all();
+    if (all == null) {
+      all = Collections.unmodifiableList(numbered.all());
+    }
+    return all;
   }
 
-  /** Sends the queues' settings where they changed. Percentages change with the cluster. */
-  public void sendConfigs() {
-    isStale = false;
-    sendConfigs(root, 0);
+  /**
+   * Whether anything that fair shares follow from has changed since this was last asked. Hadoop
+   * changes some of it without a word, such as the weights of reservations.
+   */
+  public boolean takeChanges() {
+    boolean hasNews = rules.takeChange();
+    for (QueueMirror queue : all()) {
+      hasNews |= queue.takeChange();
+    }
+    if (hasNews) {
+      invalidate();
+    }
+    boolean changed = hasChanged;
+    hasChanged = false;
+    return changed;
   }
 
   /** Sends the fair shares that changed, and drops the queues that Hadoop has deleted. */
   public void sendShares() {
-    sendShares(root);
-  }
-
-  QueueRules rules() {
-    return rules;
+    for (QueueMirror queue : all()) {
+      boolean isEmpty = queue.jobs.isEmpty() && queue.children.isEmpty();
+      if (isEmpty && manager.getQueue(queue.queue().getName()) != queue.queue()) {
+        remove(queue);
+      } else {
+        queue.sendShare(journal);
+      }
+    }
   }
 
   void setRules(QueueRules next) {
@@ -58,11 +78,13 @@ public final class QueueTree {
   /** The settings will be read again before the next decision. */
   void invalidate() {
     isStale = true;
+    hasChanged = true;
   }
 
   void sendIfStale() {
     if (isStale) {
-      sendConfigs();
+      isStale = false;
+      sendConfigs(root, 0);
     }
   }
 
@@ -88,6 +110,7 @@ public final class QueueTree {
     QueueMirror added = numbered.add(number -> new QueueMirror(number, queue, parent));
     added.sendConfig(rules.queue(queue), journal);
     added.sendShare(journal);
+    all = null;
     invalidate();
     return added;
   }
@@ -96,6 +119,7 @@ public final class QueueTree {
     new ArrayList<>(queue.children()).forEach(this::remove);
     queue.parent.children.remove(queue.queue().getName());
     numbered.remove(queue.number);
+    all = null;
     journal.removeQueue(queue.number);
   }
 
@@ -106,15 +130,6 @@ public final class QueueTree {
     int next = 0;
     for (QueueMirror child : queue.children()) {
       sendConfigs(child, next++);
-    }
-  }
-
-  private void sendShares(QueueMirror queue) {
-    queue.sendShare(journal);
-    new ArrayList<>(queue.children()).forEach(this::sendShares);
-    boolean isEmpty = queue.jobs.isEmpty() && queue.children.isEmpty();
-    if (isEmpty && manager.getQueue(queue.queue().getName()) != queue.queue()) {
-      remove(queue);
     }
   }
 }

@@ -46,7 +46,6 @@ final class TaskMirror {
         .filter(entry -> entry.getKey().equals(entry.getValue().getContainerId()))
         .map(Map.Entry::getValue)
         .filter(container -> container.getExecutionType() == ExecutionType.GUARANTEED)
-        .sorted()
         .collect(Collectors.toList());
   }
 
@@ -75,7 +74,7 @@ final class TaskMirror {
     if (isStale) {
       isStale = false;
       outbox.cancelTasks(job);
-      running().forEach(this::started);
+      running().stream().sorted().forEach(this::started);
     }
   }
 

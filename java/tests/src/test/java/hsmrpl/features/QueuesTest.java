@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import hsmrpl.testkit.App;
 import hsmrpl.testkit.Cluster;
+import hsmrpl.testkit.Node;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -71,7 +72,7 @@ class QueuesTest extends Scenario {
     assertEquals(2, second.held());
     second.kill();
     scheduler().getQueueManager().removeEmptyDynamicQueues();
-    cluster.update();
+    run(2);
 
     assertEquals(1, scheduler().occupancy().queues);
   }
@@ -121,6 +122,42 @@ class QueuesTest extends Scenario {
     app.kill();
 
     assertEquals(0, target.getMetrics().getAMResourceUsageMB());
+  }
+
+  @Test
+  void aMastersShareIsFreeOnceItsContainerEnds() {
+    Node node =
+        start(Cluster.hsmrpl().allocations(queue("a", element("maxAMShare", 0.25))), 1, 8).get(0);
+    App first = cluster.app("a").master(2 * GB, 1).submit();
+    App second = cluster.app("a").master(2 * GB, 1).submit();
+    run(2);
+
+    node.exit(first.master().getId(), 1);
+    node.heartbeat();
+
+    assertTrue(second.isRunning());
+    assertEquals(0, scheduler().stats().refusals());
+    assertEquals(
+        2 * GB, scheduler().getQueueManager().getQueue("a").getMetrics().getAMResourceUsageMB());
+  }
+
+  @Test
+  void keptContainersCountOnceWhenTheirAppMayRunAgain() {
+    Node node =
+        start(Cluster.hsmrpl().allocations(queue("a", element("maxRunningApps", 1))), 1, 8).get(0);
+    App restarting =
+        cluster.app("a").master(GB, 1).attempts(2).keepContainersAcrossAttempts().submit();
+    run(1);
+    restarting.ask(containers(3));
+    run(3, restarting);
+    App other = wanting("a", 0);
+    node.exit(restarting.master().getId(), 1);
+    run(2);
+
+    other.kill();
+
+    assertEquals(
+        3 * GB, scheduler().getQueueManager().getQueue("a").getResourceUsage().getMemorySize());
   }
 
   @Test

@@ -10,6 +10,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -265,6 +266,7 @@ final class HsmrplApp extends FSAppAttempt implements MirroredApp {
       super.containerCompleted(container, status, event);
       if (wasLive && job != null) {
         job.onCompleted(container, status, event);
+        chargeForMaster(container, Resources.none());
       }
     } finally {
       writeLock.unlock();
@@ -357,6 +359,28 @@ final class HsmrplApp extends FSAppAttempt implements MirroredApp {
   @Override
   void preemptionTriggered(long delayMs) {
     super.preemptionTriggered(claim.end() ? delayMs : 0);
+  }
+
+  /**
+   * Mends how Hadoop books a container that came back after a restart. It takes the first for the
+   * master, and charges the queue for an opportunistic one, which it never takes off again.
+   */
+  void noteRecovered(RMContainer container) {
+    chargeForMaster(container, container.getAllocatedResource());
+    if (container.getExecutionType() != ExecutionType.GUARANTEED) {
+      getQueue().decUsedResource(container.getAllocatedResource());
+    }
+  }
+
+  /**
+   * If this is the master, has the leaf's master share count it at this size, as the kernel does.
+   * Where the two counts differ, Hadoop refuses one waiting master after another.
+   */
+  private void chargeForMaster(RMContainer container, Resource size) {
+    if (isMaster(container) && isAmRunning() && job.isRunnable()) {
+      getQueue().addAMResourceUsage(Resources.subtract(size, getAMResource()));
+      setAMResource(Resources.clone(size));
+    }
   }
 
   private void noteAsks(List<ResourceRequest> stored) {

@@ -35,6 +35,7 @@ public final class HsmrplRequirements {
         .method(FSLeafQueue.class, void.class, "addAMResourceUsage", Resource.class)
         .method(FSLeafQueue.class, void.class, "updateInternal")
         .method(FSLeafQueue.class, void.class, "updateStarvedApps")
+        .method(FSQueue.class, void.class, "decUsedResource", Resource.class)
         .method(FSQueue.class, long.class, "getFairSharePreemptionTimeout")
         .method(FSQueue.class, long.class, "getMinSharePreemptionTimeout")
         .method(FSQueue.class, float.class, "getFairSharePreemptionThreshold")

@@ -51,6 +51,7 @@ import org.slf4j.LoggerFactory;
 public class HsmrplScheduler extends FairScheduler {
   private static final Logger LOG = LoggerFactory.getLogger(HsmrplScheduler.class);
 
+  @SuppressWarnings("this-escape") // The supervisor only keeps the reference until it is started.
   private final HsmrplSupervisor supervisor = new HsmrplSupervisor(this);
 
   /** What the scheduler has done since it started. */
@@ -160,9 +161,10 @@ public class HsmrplScheduler extends FairScheduler {
     boolean hasKernel;
     writeLock.lock();
     try {
-      hasKernel = supervisor.session() != null;
+      HsmrplSession session = supervisor.session();
+      hasKernel = session != null;
       if (hasKernel) {
-        HsmrplShares.divideAmongQueues(this);
+        session.shares.divideAmongQueues();
         supervisor.report(HsmrplSession::update);
         fsOpDurations.addUpdateThreadRunDuration(getClock().getTime() - start);
       }
@@ -216,9 +218,12 @@ public class HsmrplScheduler extends FairScheduler {
   public void updateNodeResource(RMNode node, ResourceOption option) {
     locked(
         () -> {
-          super.updateNodeResource(node, option);
           FSSchedulerNode resized = getSchedulerNode(node.getNodeID());
-          if (resized != null) {
+          // A node that is being decommissioned is "resized" at each of its heartbeats.
+          boolean changes =
+              resized != null && !resized.getTotalResource().equals(option.getResource());
+          super.updateNodeResource(node, option);
+          if (changes) {
             supervisor.report(session -> session.mirror.putNode(resized));
           }
         });

@@ -15,23 +15,32 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.util.resource.Resources;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Scheduling by one kernel, from its building to its closing. Everything here needs the scheduler's
  * write lock, and if anything throws the session must be closed.
  */
 final class HsmrplSession implements AutoCloseable {
+  private static final Logger STATE_DUMP =
+      LoggerFactory.getLogger(FairScheduler.class.getName() + ".statedump");
+  private static final int UPDATES_PER_DUMP = 25;
+
   final Mirror mirror;
+  final HsmrplShares shares;
 
   private final FairScheduler scheduler;
   private final Offers offers;
   private final Audit audit;
-  private final HsmrplShares shares;
+
   private final HsmrplPreemption preemption;
+  private long updates;
 
   /** An empty session; {@link #adopt} fills it. */
   HsmrplSession(FairScheduler scheduler, Settings settings, Stats stats) {
@@ -70,6 +79,9 @@ final class HsmrplSession implements AutoCloseable {
     for (RMContainer container : node.getCopiedListOfRunningContainers()) {
       JobMirror job =
           HsmrplApp.jobOf(scheduler.getCurrentAttemptForContainer(container.getContainerId()));
+      if (job != null) {
+        HsmrplApp.of(job).noteRecovered(container);
+      }
       if (job != null && container.getExecutionType() == ExecutionType.GUARANTEED) {
         mirror.recover(job, container);
       }
@@ -100,6 +112,9 @@ final class HsmrplSession implements AutoCloseable {
     shares.update();
     updateRootMetrics();
     preemption.update();
+    if (STATE_DUMP.isDebugEnabled() && ++updates % UPDATES_PER_DUMP == 0) {
+      STATE_DUMP.debug(scheduler.getQueueManager().getRootQueue().dumpState());
+    }
     mirror.commit();
     List<String> differences = audit.sample();
     if (!differences.isEmpty()) {
@@ -131,13 +146,25 @@ final class HsmrplSession implements AutoCloseable {
           && queue.heldBack() != ((FSLeafQueue) queue.queue()).getNumNonRunnableApps()) {
         Set<FSAppAttempt> heldBack =
             new HashSet<>(((FSLeafQueue) queue.queue()).getCopyOfNonRunnableAppSchedulables());
+        boolean holdsContainers = false;
         for (JobMirror job : queue.jobs()) {
           if (!job.isRunnable() && !heldBack.contains(job.attempt())) {
             job.setRunnable(true);
+            holdsContainers |= !Resources.isNone(job.attempt().getResourceUsage());
           }
+        }
+        if (holdsContainers) {
+          recountUsage(queue);
         }
       }
     }
+  }
+
+  /** Hadoop charges a leaf a second time for the containers of an app that it lets run. */
+  private static void recountUsage(QueueMirror leaf) {
+    Resource excess = Resources.clone(leaf.queue().getResourceUsage());
+    leaf.jobs().forEach(job -> Resources.subtractFrom(excess, job.attempt().getResourceUsage()));
+    leaf.queue().decUsedResource(excess);
   }
 
   /** Every difference between the kernel and Hadoop's state. */

@@ -25,10 +25,8 @@ final class HsmrplShares {
 
   /** {@link #divideAmongQueues} comes first. */
   void update() {
-    QueueMirror root = mirror.queues().root();
-    mirror.queues().sendConfigs();
     mirror.updateDemands();
-    sumDemand(root);
+    sumDemand(mirror.queues().root());
 
     for (QueueMirror queue : mirror.queues().all()) {
       if (queue.queue() instanceof FSLeafQueue) {
@@ -53,7 +51,10 @@ final class HsmrplShares {
   }
 
   /** This is all Hadoop's own code and state, so an exception in it is no fault of the kernel's. */
-  static void divideAmongQueues(FairScheduler scheduler) {
+  void divideAmongQueues() {
+    if (!mirror.queues().takeChanges()) {
+      return;
+    }
     FSQueue root = scheduler.getQueueManager().getRootQueue();
     root.setFairShare(scheduler.getClusterResource());
     divide(root);

@@ -15,8 +15,15 @@ import hsmrpl.testkit.Cluster;
 import hsmrpl.testkit.Node;
 import hsmrpl.yarn.Settings.Key;
 import hsmrpl.yarn.Stats.Event;
+import java.util.List;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerState;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
+import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
 import org.junit.jupiter.api.Test;
@@ -65,7 +72,7 @@ class FaultsTest extends Scenario {
     run(1);
 
     entryOf(app).setNumContainers(9);
-    run(2);
+    run(11);
 
     expectedFaults = 1;
     assertEquals(1, scheduler().stats().count(Event.REBUILD));
@@ -143,6 +150,45 @@ class FaultsTest extends Scenario {
     run(2, app);
 
     assertEquals(8, app.held());
+  }
+
+  @Test
+  void afterAFailoverTheMasterShareCountsTheMasterWhateverCameBackFirst() {
+    List<Node> nodes = start(Cluster.hsmrpl().highlyAvailable(), 2, 4);
+    App app = cluster.app("a").master(GB, 1).attempts(2).submit();
+    nodes.get(1).heartbeat();
+    app.ask(containers(1).sized(3 * GB, 1));
+    run(2, app);
+
+    cluster.failOver();
+
+    assertEquals(
+        GB, scheduler().getQueueManager().getQueue("a").getMetrics().getAMResourceUsageMB());
+  }
+
+  @Test
+  void aRecoveredOpportunisticContainerIsNotChargedToItsQueue() {
+    start(Cluster.hsmrpl().highlyAvailable(), 0, 0);
+    App app = wanting("a", 0);
+    NMContainerStatus report =
+        NMContainerStatus.newInstance(
+            ContainerId.newContainerId(app.attemptId(), 7),
+            0,
+            ContainerState.RUNNING,
+            Resource.newInstance(GB, 1),
+            "",
+            0,
+            Priority.newInstance(1),
+            0,
+            "",
+            ExecutionType.OPPORTUNISTIC,
+            -1);
+    Node node = cluster.addNode("node", "/rack", 4 * GB, 4);
+
+    scheduler().recoverContainersOnNode(asList(report), node.rmNode());
+
+    assertEquals(1, app.held());
+    assertEquals(0, scheduler().getQueueManager().getQueue("a").getResourceUsage().getMemorySize());
   }
 
   @Test
