@@ -35,11 +35,26 @@
   <build>
     <finalName>hsmrpl-yarn</finalName>
     <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
       <!-- `make native` puts the libraries there, in a folder for each platform. -->
       <resource>
         <directory>../../target/native</directory>
         <targetPath>hsmrpl/native</targetPath>
       </resource>
     </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <mainClass>hsmrpl.preflight.Preflight</mainClass>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 </project>

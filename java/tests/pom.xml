@@ -40,7 +40,7 @@
           <!-- Hadoop fixes the number of resource types once in a JVM. -->
           <reuseForks>false</reuseForks>
           <forkCount>2</forkCount>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+IgnoreUnrecognizedVMOptions --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
         </configuration>
       </plugin>
     </plugins>

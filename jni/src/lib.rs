@@ -8,6 +8,7 @@ mod huge_pages;
 mod numbered;
 mod planner;
 mod session;
+mod standing;
 mod wire;
 
 use std::ffi::{CStr, CString};

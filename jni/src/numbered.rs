@@ -29,6 +29,13 @@ impl<T> Numbered<T> {
         Ok(&mut self.0[number])
     }
 
+    pub fn number_of(&self, wanted: &T) -> Result<usize>
+    where
+        T: PartialEq,
+    {
+        self.0.iter().position(|item| item.as_ref() == Some(wanted)).ok_or(Error::StaleHandle)
+    }
+
     pub fn remove(&mut self, number: usize) -> Result<T> {
         self.0.get_mut(number).and_then(Option::take).ok_or(Error::StaleHandle)
     }

@@ -8,6 +8,7 @@ use hsmrpl::{
 use hsmrpl_heap::HeapKernel;
 
 use crate::numbered::Numbered;
+use crate::standing;
 use crate::wire::{self, Header, Op, Reader};
 
 /// Tiny tasks could otherwise make one heartbeat last for ever.
@@ -105,6 +106,8 @@ impl Call<'_, '_> {
             Op::GetCount => self.get_count(),
             Op::GetRanking => self.get_ranking(),
             Op::GetOccupancy => self.get_occupancy(),
+            Op::GetStanding => self.get_standing(),
+            Op::GetNodeSpeed => self.get_node_speed(),
             Op::Audit => self.session.heap.call(|kernel| kernel.audit()),
         }
     }
@@ -342,6 +345,18 @@ impl Call<'_, '_> {
         ranked.sort_unstable();
         self.reply.extend(ranked.iter().map(|&(_, number)| number as i64));
         Ok(())
+    }
+
+    fn get_standing(&mut self) -> Result<()> {
+        let (job, Session { heap, queues, .. }) = (self.job()?.id, &mut *self.session);
+        let number_of = |queue| queues.number_of(&queue);
+        heap.call(|kernel| standing::write(kernel, job, self.now, number_of, self.reply))
+    }
+
+    fn get_node_speed(&mut self) -> Result<()> {
+        let node = self.node()?;
+        let speed = self.session.heap.get().node_speed(node);
+        speed.map(|speed| self.reply.push(speed.unwrap_or(f32::NAN).to_bits().into()))
     }
 
     fn get_occupancy(&mut self) -> Result<()> {

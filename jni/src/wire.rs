@@ -26,6 +26,7 @@ ops! {
     AddRequest RemoveRequest SetTotal SetCount ClearCounts
     NameTask StartTask EndTask CancelTasks Refuse RefuseReservation
     Heartbeat Select GetJob GetTotal GetCount GetRanking GetOccupancy Audit
+    GetStanding GetNodeSpeed
 }
 
 /// The first word of an entry.

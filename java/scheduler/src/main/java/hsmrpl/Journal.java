@@ -66,7 +66,9 @@ public final class Journal {
     GET_COUNT,
     GET_RANKING,
     GET_OCCUPANCY,
-    AUDIT
+    AUDIT,
+    GET_STANDING,
+    GET_NODE_SPEED
   }
 
   private static final int FIRST_CAPACITY = 16;

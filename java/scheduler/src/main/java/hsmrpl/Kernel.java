@@ -1,6 +1,8 @@
 package hsmrpl;
 
 import hsmrpl.Journal.Op;
+import java.nio.LongBuffer;
+import java.util.Arrays;
 
 /**
  * A scheduling kernel in native memory, which grows by itself.
@@ -94,6 +96,24 @@ public final class Kernel implements AutoCloseable {
     }
   }
 
+  /** Where these jobs stand, and why they wait. */
+  public Standing[] standings(int[] jobs, long now) {
+    LongBuffer words = askAbout(jobs, Op.GET_STANDING, now);
+    Standing[] standings = new Standing[jobs.length];
+    Arrays.setAll(standings, unused -> new Standing(words));
+    return standings;
+  }
+
+  /** How fast these nodes have been found to be, against an average one; NaN until it is known. */
+  public float[] nodeSpeeds(int[] nodes, long now) {
+    LongBuffer words = askAbout(nodes, Op.GET_NODE_SPEED, now);
+    float[] speeds = new float[nodes.length];
+    for (int i = 0; i < speeds.length; i++) {
+      speeds[i] = Float.intBitsToFloat((int) words.get());
+    }
+    return speeds;
+  }
+
   public Occupancy occupancy(long now) {
     journal.op(Op.GET_OCCUPANCY, 0);
     exchange(now);
@@ -113,6 +133,14 @@ public final class Kernel implements AutoCloseable {
       Native.close(pointer);
       pointer = 0;
     }
+  }
+
+  private LongBuffer askAbout(int[] subjects, Op question, long now) {
+    for (int subject : subjects) {
+      journal.op(question, subject);
+    }
+    int length = exchange(now);
+    return LongBuffer.wrap(reply, 0, length);
   }
 
   private synchronized int exchange(long now) {

@@ -37,6 +37,9 @@ public final class JobMirror {
   /** What {@link Offers} is having Hadoop do with the app. */
   final Execution execution = new Execution();
 
+  /** How many containers the attempt has been given, by whatever code. */
+  int allocations;
+
   private final Mirror mirror;
   private final FSAppAttempt attempt;
   private final Journal outbox = new Journal(KEPT_OUTBOX_WORDS);
@@ -153,6 +156,7 @@ public final class JobMirror {
 
   /** Hadoop has allocated a container. The caller holds both locks. */
   public void onAllocated(RMContainer container, SchedulerNode node) {
+    allocations++;
     if (execution.isActive) {
       execution.allocated = container;
       return;

@@ -41,9 +41,11 @@ public final class Offers {
   public void offer(FSSchedulerNode node) {
     int number = mirror.nodes.number(node);
     long now = mirror.now();
+    long startNanos = System.nanoTime();
     mirror.flush();
     Amounts.copy(node.getUnallocatedResource(), free);
     Decisions decisions = mirror.kernel.onHeartbeat(number, free, now);
+    stats.decisionTimes.add(System.nanoTime() - startNanos);
     for (int calls = 1; !carryOutAll(decisions, node, now) && calls < MAX_CALLS; calls++) {
       mirror.flush();
       decisions = mirror.kernel.selectTasks(now);

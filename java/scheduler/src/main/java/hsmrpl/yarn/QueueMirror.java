@@ -86,6 +86,10 @@ public final class QueueMirror {
     return withoutMaster > 0;
   }
 
+  QueueConfig.Policy policy() {
+    return config.policy;
+  }
+
   void replaceDemand(Resource old, Resource present) {
     Resources.addTo(Resources.subtractFrom(demand, old), present);
   }

@@ -19,6 +19,9 @@ public final class Stats {
     STOCK_HEARTBEAT
   }
 
+  /** How long heartbeats took from the offer to the kernel's answer. */
+  public final RecentDurations decisionTimes = new RecentDurations();
+
   private final AtomicLongArray events = new AtomicLongArray(Event.values().length);
   private final AtomicLongArray grants = new AtomicLongArray(Locality.values().length);
   private final AtomicLongArray refusals = new AtomicLongArray(Refusal.values().length);

@@ -1,11 +1,14 @@
 package org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair;
 
 import hsmrpl.Occupancy;
+import hsmrpl.monitor.Monitor;
+import hsmrpl.web.PageInitializer;
 import hsmrpl.yarn.AppPriorities;
 import hsmrpl.yarn.AppProfile;
 import hsmrpl.yarn.HadoopInternals;
 import hsmrpl.yarn.Hook;
 import hsmrpl.yarn.JobMirror;
+import hsmrpl.yarn.Mirror;
 import hsmrpl.yarn.Settings;
 import hsmrpl.yarn.SettingsLoader;
 import hsmrpl.yarn.Stats;
@@ -53,6 +56,12 @@ public class HsmrplScheduler extends FairScheduler {
 
   @SuppressWarnings("this-escape") // The supervisor only keeps the reference until it is started.
   private final HsmrplSupervisor supervisor = new HsmrplSupervisor(this);
+  private final Monitor monitor = new Monitor(this, supervisor.stats(), this::askMirror);
+
+  /** What the diagnostics, the metrics and the web page are made from. */
+  public Monitor monitor() {
+    return monitor;
+  }
 
   /** What the scheduler has done since it started. */
   public Stats stats() {
@@ -93,6 +102,10 @@ public class HsmrplScheduler extends FairScheduler {
     }
   }
 
+  private <T> T askMirror(Function<Mirror, T> question, T withoutKernel) {
+    return ask(session -> question.apply(session.mirror), withoutKernel);
+  }
+
   @Override
   public void serviceInit(Configuration conf) throws Exception {
     List<String> missing = HsmrplRequirements.missing();
@@ -103,13 +116,21 @@ public class HsmrplScheduler extends FairScheduler {
               + ". Put its jar beside the ResourceManager's own, or go back to FairScheduler.");
     }
     Settings settings = SettingsLoader.atStart(conf, rmContext);
+    PageInitializer.enlist(conf);
     super.serviceInit(conf);
     locked(() -> supervisor.start(settings));
   }
 
   @Override
+  public void serviceStart() throws Exception {
+    monitor.start();
+    super.serviceStart();
+  }
+
+  @Override
   public void serviceStop() throws Exception {
     try {
+      monitor.stop();
       super.serviceStop();
     } finally {
       locked(supervisor::stop);
@@ -174,6 +195,7 @@ public class HsmrplScheduler extends FairScheduler {
     if (!hasKernel) {
       super.update();
     }
+    monitor.update();
   }
 
   @Hook
@@ -321,6 +343,7 @@ public class HsmrplScheduler extends FairScheduler {
       if (isForMaster) {
         app.endCall();
       }
+      monitor.afterAllocate(id);
     }
   }
 

@@ -1,0 +1,184 @@
+package hsmrpl.monitor;
+
+import hsmrpl.Occupancy;
+import hsmrpl.yarn.AppStanding;
+import hsmrpl.yarn.Settings;
+import hsmrpl.yarn.Stats;
+import hsmrpl.yarn.Survey;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.event.EventHandler;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplScheduler;
+
+/**
+ * Watches one scheduler, for the apps' diagnostics, the metrics and the web page. It has no thread
+ * of its own. Callers must not hold the scheduler's lock.
+ */
+public final class Monitor {
+  private static final long SNAPSHOT_MS = 1_000;
+  private static final long DECISION_PERIOD_MS = 60_000;
+
+  public final Reasons reasons;
+  public final LocalityHistory locality;
+
+  final Stats stats;
+  final Waits waits = new Waits();
+
+  private final HsmrplScheduler scheduler;
+  private final Survey survey;
+  private final SchedulerMetrics metrics = new SchedulerMetrics(this);
+  private final Interval samples = new Interval(LocalityHistory.SAMPLE_MS);
+  private final Interval decisionPeriods = new Interval(DECISION_PERIOD_MS);
+  private final Interval snapshots = new Interval(SNAPSHOT_MS);
+
+  private volatile long kernelBytes;
+  private volatile Settings checkedSettings;
+  private volatile List<String> unknownSettings = Collections.emptyList();
+  private Snapshot snapshot;
+
+  /** Says when something that recurs is due. A clock that steps back makes it so. */
+  private static final class Interval {
+    private final long lengthMs;
+    private Long start;
+
+    Interval(long lengthMs) {
+      this.lengthMs = lengthMs;
+    }
+
+    synchronized boolean restartIfDue(long now) {
+      boolean isDue = start == null || now < start || now - start >= lengthMs;
+      if (isDue) {
+        start = now;
+      }
+      return isDue;
+    }
+  }
+
+  public Monitor(HsmrplScheduler scheduler, Stats stats, Survey.Access access) {
+    this.scheduler = scheduler;
+    this.stats = stats;
+    survey = new Survey(access);
+    reasons = new Reasons(scheduler);
+    locality = new LocalityHistory(stats);
+  }
+
+  /** Publishes the metrics, and begins to listen for attempts that end. */
+  public void start() {
+    RMContext context = scheduler.getRMContext();
+    if (context != null && context.getDispatcher() != null) {
+      EventHandler<RMAppAttemptEvent> listener = this::afterAttemptEvent;
+      context.getDispatcher().register(RMAppAttemptEventType.class, listener);
+    }
+    sampleIfDue(now());
+    SchedulerMetrics.register(metrics);
+  }
+
+  public void stop() {
+    SchedulerMetrics.unregister(metrics);
+  }
+
+  /** A bounded step, after each of the scheduler's updates. */
+  public void update() {
+    long now = now();
+    Occupancy occupancy = survey.occupancy();
+    kernelBytes = occupancy == null ? 0 : occupancy.bytes;
+    if (occupancy == null) {
+      waits.endAll();
+    }
+    survey.nextApps().forEach(app -> explain(app, now));
+    sampleIfDue(now);
+  }
+
+  /** An attempt has fetched its containers or changed its requests, which may end its wait. */
+  public void afterAllocate(ApplicationAttemptId id) {
+    waits.endIfOver(id);
+  }
+
+  /** At most a second old, so that many viewers cost the scheduler no more than one. */
+  public synchronized Snapshot snapshot() {
+    long now = now();
+    if (snapshots.restartIfDue(now) || snapshot == null) {
+      snapshot =
+          new Snapshot(
+              now, survey.appsByLeaf(), survey.speeds(scheduler.getNodeTracker().getAllNodes()));
+    }
+    return snapshot;
+  }
+
+  /** How long an app has wanted a container and got none. */
+  public long waitedMs(AppStanding app) {
+    return waits.lengthMs(app.attempt.getApplicationAttemptId(), now());
+  }
+
+  /** One sentence for each value that was refused. */
+  public List<String> refusedSettings() {
+    return scheduler.settings().refused();
+  }
+
+  /** One sentence for each name that is no setting, or is for a queue that does not exist. */
+  public List<String> unknownSettings() {
+    return unknownSettings;
+  }
+
+  boolean isKernelInCharge() {
+    return scheduler.standInReason() == null;
+  }
+
+  long kernelBytes() {
+    return kernelBytes;
+  }
+
+  long now() {
+    return scheduler.getClock().getTime();
+  }
+
+  private void explain(AppStanding app, long now) {
+    ApplicationAttemptId id = app.attempt.getApplicationAttemptId();
+    RMApp owner =
+        app.job.waits() ? scheduler.getRMContext().getRMApps().get(id.getApplicationId()) : null;
+    RMAppAttempt reporter = owner == null ? null : owner.getRMAppAttempt(id);
+    if (reporter == null) {
+      waits.end(id);
+    } else {
+      waits.post(app, reporter, reasons.sentence(app), now);
+    }
+  }
+
+  /**
+   * Hadoop copies an attempt's diagnostics into the finished app's before the scheduler hears of
+   * the end. Unregistering comes before that copy, and every other way to end is saved.
+   */
+  private void afterAttemptEvent(RMAppAttemptEvent event) {
+    if (event.getType() == RMAppAttemptEventType.UNREGISTERED
+        || event.getType() == RMAppAttemptEventType.ATTEMPT_UPDATE_SAVED) {
+      waits.endIfOver(event.getApplicationAttemptId());
+    }
+  }
+
+  private void sampleIfDue(long now) {
+    boolean isDue = samples.restartIfDue(now);
+    if (isDue) {
+      locality.sample(now);
+    }
+    Settings settings = scheduler.settings();
+    if (isDue || settings != checkedSettings) {
+      checkedSettings = settings;
+      unknownSettings =
+          settings.unknown(
+              scheduler.getQueueManager().getQueues().stream()
+                  .map(FSQueue::getName)
+                  .collect(Collectors.toSet()));
+    }
+    if (decisionPeriods.restartIfDue(now)) {
+      stats.decisionTimes.roll();
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package hsmrpl.monitor;
+
+import hsmrpl.yarn.AppStanding;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import org.apache.hadoop.yarn.api.records.NodeId;
+
+/** All apps and nodes as the kernel saw them. Viewers share it, so none may change it. */
+public final class Snapshot {
+  public final long time;
+
+  /** The apps of each leaf that has any, best rank first. */
+  public final SortedMap<String, List<AppStanding>> appsByLeaf;
+
+  /** The speeds that have been learnt; 1 is average. */
+  public final Map<NodeId, Float> speeds;
+
+  Snapshot(long time, SortedMap<String, List<AppStanding>> appsByLeaf, Map<NodeId, Float> speeds) {
+    this.time = time;
+    this.appsByLeaf = appsByLeaf;
+    this.speeds = speeds;
+  }
+}

@@ -1,0 +1,153 @@
+package hsmrpl.preflight;
+
+import hsmrpl.Kernel;
+import hsmrpl.yarn.Settings;
+import hsmrpl.yarn.Settings.Key;
+import hsmrpl.yarn.SettingsLoader;
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URL;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.util.VersionInfo;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContextImpl;
+import org.apache.hadoop.yarn.server.resourcemanager.placement.PlacementManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplRequirements;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplScheduler;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
+import org.apache.log4j.Level;
+import org.apache.log4j.LogManager;
+
+/** Goes through a ResourceManager's start with the scheduler's own code, but opens no port. */
+final class Rehearsal {
+  private static final String OURS =
+      FairScheduler.class.getPackage().getName() + ".HsmrplScheduler";
+
+  private final Findings findings;
+  private Configuration conf;
+  private boolean hasLibrary;
+
+  Rehearsal(Findings findings) {
+    this.findings = findings;
+    // The site's own log4j.properties would open the ResourceManager's log files.
+    System.setProperty("log4j.defaultInitOverride", "true");
+    LogManager.getLoggerRepository().setThreshold(Level.OFF);
+  }
+
+  String versions() {
+    return VersionInfo.getVersion() + " on Java " + System.getProperty("java.version");
+  }
+
+  void checkInternals() {
+    List<String> missing = HsmrplRequirements.missing();
+    missing.forEach(part -> findings.fail("this build of Hadoop lacks " + part));
+    if (missing.isEmpty()) {
+      findings.pass("FairScheduler has all that the scheduler overrides and calls");
+    }
+  }
+
+  /** Reads the draft or, given null, the installed file. */
+  void readSite(String draft) throws IOException {
+    if (draft != null && !new File(draft).isFile()) {
+      throw new FileNotFoundException(draft + " is not a file");
+    }
+    URL site =
+        draft == null
+            ? ClassLoader.getSystemResource(YarnConfiguration.YARN_SITE_CONFIGURATION_FILE)
+            : new File(draft).toURI().toURL();
+    if (site == null) {
+      throw new FileNotFoundException("there is none on the class path; set HADOOP_CONF_DIR");
+    }
+    // Hadoop's default resources include the installed file, which a draft must replace whole.
+    conf = new Configuration(false);
+    conf.addResource("core-default.xml");
+    conf.addResource(YarnConfiguration.CORE_SITE_CONFIGURATION_FILE);
+    conf.addResource("yarn-default.xml");
+    conf.addResource(site);
+    try {
+      conf.size();
+    } catch (RuntimeException e) {
+      throw new IOException("cannot read " + site.getPath(), e);
+    }
+    findings.pass("read " + site.getPath());
+  }
+
+  boolean isChosen() {
+    return OURS.equals(conf.getTrimmed(YarnConfiguration.RM_SCHEDULER));
+  }
+
+  void checkChoice() {
+    String chosen = conf.getTrimmed(YarnConfiguration.RM_SCHEDULER, "");
+    String advice = "set " + YarnConfiguration.RM_SCHEDULER + " to " + OURS;
+    if (isChosen()) {
+      findings.pass("the site chooses HsmrplScheduler");
+    } else if (chosen.equals(FairScheduler.class.getName())) {
+      findings.warn("the site chooses stock FairScheduler; to change over, " + advice);
+    } else if (conf.getClassByNameOrNull(chosen) == null) {
+      findings.fail("the site chooses \"" + chosen + "\", which is no class; " + advice);
+    } else {
+      findings.warn(
+          "the site chooses " + chosen + ". Put its queues in an allocation file, then " + advice);
+    }
+  }
+
+  void checkSettings() {
+    Settings settings = Settings.DEFAULTS.reread(conf);
+    settings.refused().forEach(findings::fail);
+    if (settings.refused().isEmpty()) {
+      findings.pass(
+          "policy " + settings.get(Key.POLICY) + ", planner " + settings.get(Key.PLANNER));
+    }
+  }
+
+  /** Policy {@code stock} needs no library, but it is a step towards one that does. */
+  void checkLibrary() {
+    Configuration loading = new Configuration(false);
+    Settings settings = Settings.DEFAULTS.reread(conf);
+    for (Key key : new Key[] {Key.NATIVE_DIR, Key.NATIVE_LIBRARY}) {
+      if (settings.get(key) != null) {
+        loading.set(key.property(), settings.get(key));
+      }
+    }
+    List<String> refused = SettingsLoader.atRefresh(loading, null, Settings.DEFAULTS).refused();
+    refused.forEach(settings.isStock() ? findings::warn : findings::fail);
+    if (refused.isEmpty()) {
+      try (Kernel kernel = Kernel.open()) {
+        kernel.audit(0);
+      }
+      findings.pass("loaded, and a kernel runs");
+    }
+    hasLibrary = refused.isEmpty();
+  }
+
+  /** Reads the allocation file and builds the kernel's queues. The scheduler is never started. */
+  void initScheduler() throws IOException {
+    Configuration trial = new Configuration(conf);
+    trial.unset(Key.RECORD_DIR.property());
+    if (!hasLibrary) {
+      trial.set(Key.POLICY.property(), "stock");
+    }
+    ResourceUtils.resetResourceTypes(trial);
+    RMContextImpl context = new RMContextImpl();
+    context.setQueuePlacementManager(new PlacementManager());
+    try (HsmrplScheduler scheduler = new HsmrplScheduler()) {
+      scheduler.setRMContext(context);
+      scheduler.init(trial);
+      Set<String> queues =
+          scheduler.getQueueManager().getQueues().stream()
+              .map(FSQueue::getName)
+              .collect(Collectors.toSet());
+      findings.pass("the scheduler is ready with " + queues.size() + " queues, root included");
+      scheduler.settings().unknown(queues).forEach(findings::warn);
+      if (scheduler.standInReason() != null && !scheduler.settings().isStock()) {
+        findings.warn("Hadoop's own code would schedule, because " + scheduler.standInReason());
+      }
+    }
+  }
+}

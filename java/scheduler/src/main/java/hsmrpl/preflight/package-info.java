@@ -1,0 +1,2 @@
+/** What running the jar does: it checks an installation before any restart. */
+package hsmrpl.preflight;

@@ -1,0 +1,148 @@
+package hsmrpl.operating;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import hsmrpl.preflight.Preflight;
+import java.io.File;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.util.RunJar;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplScheduler;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the packaged jar against a Hadoop home that has real jars and a stand-in for `yarn`. */
+class PreflightIT {
+  private static final String SETTING = "yarn.scheduler.hsmrpl.";
+
+  @TempDir Path home;
+
+  private final Configuration site = new Configuration(false);
+  private Path jar;
+  private String classPath;
+  private String output;
+
+  @BeforeEach
+  void layOutHadoop() throws Exception {
+    jar = Paths.get(Preflight.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    assertTrue(Files.isRegularFile(jar), "this needs the packaged jar: make test-operating");
+    String hadoop =
+        Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+            .filter(entry -> entry.endsWith(".jar") && !entry.endsWith("-tests.jar"))
+            .filter(entry -> !new File(entry).getName().startsWith("hsmrpl"))
+            .collect(Collectors.joining(":"));
+    classPath = home.resolve("conf") + ":" + hadoop + ":" + home.resolve("lib") + "/*";
+    Path yarn = write("bin/yarn", "#!/bin/sh\necho 'A greeting'\necho '" + classPath + "'\n");
+    assertTrue(yarn.toFile().setExecutable(true));
+    write("conf/fair-scheduler.xml", "<allocations><queue name='etl'/></allocations>");
+    Files.copy(jar, Files.createDirectory(home.resolve("lib")).resolve("hsmrpl-yarn.jar"));
+    site.set(YarnConfiguration.RM_SCHEDULER, HsmrplScheduler.class.getName());
+  }
+
+  @Test
+  void aGoodInstallationIsReady() throws Exception {
+    site.set(SETTING + "queue.etl.policy", "paper");
+    assertEquals(0, javaJar(), output);
+    assertLine("ok", "installed as " + home.toRealPath().resolve("lib/hsmrpl-yarn.jar"));
+    assertLine("ok", "a kernel runs");
+    assertTrue(output.endsWith("Ready.\n"), output);
+  }
+
+  @Test
+  void beforeTheInstallationYarnJarSaysWhatIsLeftToDo() throws Exception {
+    Files.delete(home.resolve("lib/hsmrpl-yarn.jar"));
+    site.set(YarnConfiguration.RM_SCHEDULER, FairScheduler.class.getName());
+    site.set(SETTING + "polcy", "fair");
+    site.set(SETTING + "queue.elt.policy", "fair");
+    assertEquals(0, java("-cp", classPath, RunJar.class.getName(), jar.toString()), output);
+    assertLine("ok", "FairScheduler has all");
+    assertLine("WARN", "copy it into");
+    assertLine("WARN", "chooses stock FairScheduler");
+    assertLine("WARN", SETTING + "polcy");
+    assertLine("WARN", "elt.policy is for a queue that does not exist");
+  }
+
+  @Test
+  void everyFaultIsNamedInOneRun() throws Exception {
+    Files.copy(jar, home.resolve("lib/hsmrpl-old.jar"));
+    site.set(YarnConfiguration.RM_SCHEDULER, "HsmrplScheduler");
+    site.set(SETTING + "beta", "-1,5");
+    site.set(SETTING + "native.dir", home.resolve("absent").toString());
+    assertEquals(1, javaJar(), output);
+    assertLine("FAIL", "which is no class");
+    assertLine("FAIL", "hsmrpl-old.jar");
+    assertLine("FAIL", SETTING + "beta is \"-1,5\"");
+    assertLine("FAIL", "not mounted noexec");
+  }
+
+  @Test
+  void aDraftReplacesTheInstalledFileAndItsAllocationsAreRead() throws Exception {
+    Path broken = write("broken.xml", "<allocations><queue name='a'></allocations>");
+    site.set("yarn.scheduler.fair.allocation.file", broken.toString());
+    Path draft = writeSite("a draft.xml");
+    site.set(SETTING + "policy", "only in the installed file");
+    Files.delete(home.resolve("lib/hsmrpl-yarn.jar"));
+    assertEquals(1, javaJar(draft.toString()), output);
+    assertLine("ok", "policy hsmrpl");
+    assertLine("FAIL", "copy it into");
+    assertLine("FAIL", "must be terminated by the matching end-tag");
+  }
+
+  @Test
+  void whatCannotBeReadIsNamedWithoutAStackTrace() throws Exception {
+    assertEquals(1, javaJar(write("cut.xml", "<configuration><property>").toString()), output);
+    assertLine("FAIL", "cannot read " + home.resolve("cut.xml"));
+    Files.delete(home.resolve("bin/yarn"));
+    assertEquals(2, javaJar(), output);
+    assertTrue(output.contains("Set HADOOP_HOME"), output);
+  }
+
+  private int javaJar(String... arguments) throws Exception {
+    List<String> all = new ArrayList<>(Arrays.asList("-jar", jar.toString()));
+    all.addAll(Arrays.asList(arguments));
+    return java(all.toArray(new String[0]));
+  }
+
+  private int java(String... arguments) throws Exception {
+    writeSite("conf/yarn-site.xml");
+    ProcessBuilder command = new ProcessBuilder(System.getProperty("java.home") + "/bin/java");
+    command.command().addAll(Arrays.asList(arguments));
+    command.environment().put("HADOOP_HOME", home.toString());
+    Process process = command.redirectErrorStream(true).start();
+    output = IOUtils.toString(process.getInputStream(), UTF_8);
+    assertFalse(output.contains("\tat "), output);
+    return process.waitFor();
+  }
+
+  private void assertLine(String mark, String text) {
+    assertTrue(
+        Arrays.stream(output.split("\n")).anyMatch(it -> it.startsWith(mark) && it.contains(text)),
+        "no line has " + mark + " and " + text + " in\n" + output);
+  }
+
+  private Path writeSite(String name) throws IOException {
+    StringWriter xml = new StringWriter();
+    site.writeXml(xml);
+    return write(name, xml.toString());
+  }
+
+  private Path write(String name, String text) throws IOException {
+    Files.createDirectories(home.resolve(name).getParent());
+    return Files.write(home.resolve(name), text.getBytes(UTF_8));
+  }
+}
