@@ -3,6 +3,7 @@
 mod chart;
 mod figures;
 mod recipes;
+mod rules;
 mod scenarios;
 mod store;
 mod tables;
@@ -50,6 +51,11 @@ enum Step {
         baselines: Option<PathBuf>,
         #[command(flatten)]
         tuning: Tuning,
+    },
+    /// Simulate the default policy without each of its rules in turn
+    Rules {
+        #[command(flatten)]
+        choice: Choice,
     },
     /// Write workloads for the Java replay, and print the outcome files that it has yet to make
     Prepare {
@@ -295,6 +301,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<()> {
                 tables::all(&simulated(&choice.cases()?, baselines.as_deref(), tuning)?)
             )?;
         }
+        Step::Rules { choice } => write!(out, "{}", rules::table(choice)?)?,
         Step::Prepare { folder, choice, keep } => {
             let cases = choice.cases()?;
             for (case, folder) in cases.iter().zip(folders(&cases, folder)?) {

@@ -154,6 +154,24 @@ pub fn no_holder(lab: &mut Lab) {
     short_maps(lab, &holders);
 }
 
+/// The cluster has just doubled. Every hundredth job is large, and the others keep arriving.
+pub fn new_nodes(lab: &mut Lab) {
+    let old_nodes = lab.work.cluster.nodes.len() as NodeIndex / 2;
+    let mut arrived = 0;
+    lab.stream(1000, 250.0, |generator, at| {
+        arrived += 1;
+        let maps = if arrived % 100 == 0 { 300 } else { 1 };
+        let task = |_| {
+            let holders = [(); 3].map(|()| generator.rng.u32(..old_nodes));
+            Task::new(generator.vary_ms(4000.0), 1024, holders)
+        };
+        Job {
+            watched: maps > 1,
+            ..Job::new(at, vec![Stage::maps(SLOT, (0..maps).map(task).collect())])
+        }
+    });
+}
+
 pub fn executors(lab: &mut Lab) {
     lab.mix(0.55);
     let held_ms = lab.work.last_submit_ms() as f64 / 6.0;

@@ -65,6 +65,7 @@ pub const SCENARIOS: &[Scenario] = &[
     generated(Hard, "idle-fast-network", "idle cluster, network 20x faster", recipe::idle_fast_network),
     generated(Hard, "two-holders", "8,000 short maps, data on two nodes", recipe::two_holders).on(100),
     generated(Hard, "no-holder", "8,000 short maps, data on no worker", recipe::no_holder).on(100),
+    generated(Hard, "new-nodes", "short maps, half of the nodes without data, many arrivals", recipe::new_nodes),
     generated(Hard, "executors", "executors asked for four at a time, with batch jobs", recipe::executors),
     generated(Hard, "short-first", "large jobs whose first tasks are short", recipe::short_first),
     generated(Hard, "slow-start", "large jobs with slow start", recipe::large_with_slow_start),
