@@ -107,6 +107,7 @@ public final class Mirror implements AutoCloseable {
 
   public void removeJob(JobMirror job) {
     job.remove();
+    queues.barMasters(job.leaf(), false);
     jobs.remove(job.number);
     windowed.remove(job);
   }

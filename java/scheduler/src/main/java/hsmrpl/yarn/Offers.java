@@ -171,6 +171,9 @@ public final class Offers {
     } else {
       mirror.journal().refuse(decision.task(), refusal);
     }
+    if (refusal == Refusal.MASTER_SHARE) {
+      mirror.queues().barMasters(job.leaf(), true);
+    }
     if (refusal == Refusal.BLACKLISTED) {
       job.blacklist.invalidate();
     }

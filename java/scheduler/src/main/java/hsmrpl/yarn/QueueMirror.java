@@ -29,6 +29,9 @@ public final class QueueMirror {
 
   int withoutMaster;
 
+  /** Whether the kernel is to start no master here for now, since Hadoop has refused one. */
+  boolean barsMasters;
+
   private final FSQueue queue;
   private final Resource demand = Resources.createResource(0, 0);
   private Inputs seen;

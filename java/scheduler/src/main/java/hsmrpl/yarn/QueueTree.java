@@ -49,6 +49,7 @@ public final class QueueTree {
     boolean hasNews = rules.takeChange();
     for (QueueMirror queue : all()) {
       hasNews |= queue.takeChange();
+      barMasters(queue, false);
     }
     if (hasNews) {
       invalidate();
@@ -73,6 +74,17 @@ public final class QueueTree {
   void setRules(QueueRules next) {
     rules = next;
     invalidate();
+  }
+
+  /**
+   * Hadoop counts a master that has ended until its attempt is removed, and the kernel does not.
+   * Meanwhile the kernel would spend each heartbeat on one waiting master after another.
+   */
+  void barMasters(QueueMirror leaf, boolean barred) {
+    if (leaf.barsMasters != barred) {
+      leaf.barsMasters = barred;
+      isStale = true;
+    }
   }
 
   /** The settings will be read again before the next decision. */
@@ -126,6 +138,7 @@ public final class QueueTree {
   private void sendConfigs(QueueMirror queue, int order) {
     QueueConfig config = rules.queue(queue.queue());
     config.order = order;
+    config.masterShare = queue.barsMasters ? 0 : config.masterShare;
     queue.sendConfig(config, journal);
     int next = 0;
     for (QueueMirror child : queue.children()) {

@@ -125,20 +125,26 @@ class QueuesTest extends Scenario {
   }
 
   @Test
-  void aMastersShareIsFreeOnceItsContainerEnds() {
+  void mastersThatHadoopRefusesDoNotUseUpTheHeartbeat() {
     Node node =
         start(Cluster.hsmrpl().allocations(queue("a", element("maxAMShare", 0.25))), 1, 8).get(0);
     App first = cluster.app("a").master(2 * GB, 1).submit();
-    App second = cluster.app("a").master(2 * GB, 1).submit();
-    run(2);
+    run(1);
+    List<App> waiting = new ArrayList<>();
+    for (int app = 0; app < 20; app++) {
+      waiting.add(cluster.app("a").master(2 * GB, 1).submit());
+    }
+    App large = wanting("a", 1000);
+    cluster.update();
 
     node.exit(first.master().getId(), 1);
     node.heartbeat();
+    assertEquals(8, large.held());
+    assertEquals(1, scheduler().stats().refusals());
+    large.kill();
+    run(2);
 
-    assertTrue(second.isRunning());
-    assertEquals(0, scheduler().stats().refusals());
-    assertEquals(
-        2 * GB, scheduler().getQueueManager().getQueue("a").getMetrics().getAMResourceUsageMB());
+    assertTrue(waiting.get(0).isRunning());
   }
 
   @Test

@@ -266,7 +266,6 @@ final class HsmrplApp extends FSAppAttempt implements MirroredApp {
       super.containerCompleted(container, status, event);
       if (wasLive && job != null) {
         job.onCompleted(container, status, event);
-        chargeForMaster(container, Resources.none());
       }
     } finally {
       writeLock.unlock();
@@ -366,20 +365,13 @@ final class HsmrplApp extends FSAppAttempt implements MirroredApp {
    * master, and charges the queue for an opportunistic one, which it never takes off again.
    */
   void noteRecovered(RMContainer container) {
-    chargeForMaster(container, container.getAllocatedResource());
-    if (container.getExecutionType() != ExecutionType.GUARANTEED) {
-      getQueue().decUsedResource(container.getAllocatedResource());
-    }
-  }
-
-  /**
-   * If this is the master, has the leaf's master share count it at this size, as the kernel does.
-   * Where the two counts differ, Hadoop refuses one waiting master after another.
-   */
-  private void chargeForMaster(RMContainer container, Resource size) {
-    if (isMaster(container) && isAmRunning() && job.isRunnable()) {
+    Resource size = container.getAllocatedResource();
+    if (isMaster(container) && job.isRunnable()) {
       getQueue().addAMResourceUsage(Resources.subtract(size, getAMResource()));
       setAMResource(Resources.clone(size));
+    }
+    if (container.getExecutionType() != ExecutionType.GUARANTEED) {
+      getQueue().decUsedResource(size);
     }
   }
 

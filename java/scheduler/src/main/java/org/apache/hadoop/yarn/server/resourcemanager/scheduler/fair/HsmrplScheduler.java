@@ -56,6 +56,7 @@ public class HsmrplScheduler extends FairScheduler {
 
   @SuppressWarnings("this-escape") // The supervisor only keeps the reference until it is started.
   private final HsmrplSupervisor supervisor = new HsmrplSupervisor(this);
+
   private final Monitor monitor = new Monitor(this, supervisor.stats(), this::askMirror);
 
   /** What the diagnostics, the metrics and the web page are made from. */
