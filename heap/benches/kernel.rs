@@ -110,7 +110,9 @@ impl Cluster {
     }
 }
 
+/// An argument such as `5000,2000,20` picks one row.
 fn main() -> Result<()> {
+    let only = std::env::args().nth(1).filter(|argument| argument != "--bench");
     println!("Nanoseconds per task: its end, the heartbeat and the grant.\n");
     println!(
         "| nodes, jobs, queues | hsmrpl | paper | fair | memory in use |\n|---|---|---|---|---|"
@@ -118,6 +120,9 @@ fn main() -> Result<()> {
     for (nodes, jobs, queues) in
         [(100, 20, 2), (1000, 100, 1), (1000, 10_000, 1), (5000, 2000, 20), (5000, 10_000, 100)]
     {
+        if only.as_ref().is_some_and(|row| *row != format!("{nodes},{jobs},{queues}")) {
+            continue;
+        }
         print!("| {nodes}, {jobs}, {queues} |");
         let mut bytes = 0;
         for policy in [Policy::Hsmrpl, Policy::Paper, Policy::Fair] {

@@ -3,7 +3,7 @@
 use super::sites::{Site, Sites, pair_key};
 use crate::jobs::Job;
 use crate::nodes::Address;
-use crate::storage::{Arena, Buckets, Chained, Ix, Links, List, Table, listed};
+use crate::storage::{Arena, Buckets, Chained, Ix, Key, Links, List, Table, listed};
 use crate::{Capacity, Error, Place, Result};
 
 #[derive(Clone, Copy, Default)]
@@ -20,7 +20,7 @@ listed!(OfJob, Ban, links);
 pub(crate) type Bans = List<Ban, OfJob>;
 
 impl Chained for Ban {
-    fn key(&self) -> u64 {
+    fn key(&self) -> Key {
         pair_key(self.job, self.site)
     }
 

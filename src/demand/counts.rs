@@ -5,7 +5,7 @@ use super::tasks::{AtEntry, Replica};
 use super::{Count, Demand, Request};
 use crate::nodes::Address;
 use crate::policy::Window;
-use crate::storage::{Chained, Ix, Links, List, listed};
+use crate::storage::{Chained, Ix, Key, Links, List, listed};
 use crate::{Capacity, Error, Locality, Place, Result};
 
 /// One request's count at one site.
@@ -33,7 +33,7 @@ impl Entry {
 }
 
 impl Chained for Entry {
-    fn key(&self) -> u64 {
+    fn key(&self) -> Key {
         pair_key(self.request, self.site)
     }
 

@@ -1,7 +1,7 @@
 //! The hosts and racks that nodes, demand or blacklists name.
 
 use super::counts::{AtSite, Entry};
-use crate::storage::{Arena, Buckets, Chained, Ix, List, Table};
+use crate::storage::{Arena, Buckets, Chained, Ix, Key, List, Table};
 use crate::{Capacity, Error, Place, Result};
 
 /// The kernel's record of a [`Place`].
@@ -20,8 +20,8 @@ pub(crate) struct Site {
 }
 
 impl Chained for Site {
-    fn key(&self) -> u64 {
-        self.place.0
+    fn key(&self) -> Key {
+        place_key(self.place)
     }
 
     fn chain(&self) -> Option<Ix<Self>> {
@@ -55,7 +55,7 @@ impl<'m> Sites<'m> {
     }
 
     pub fn find(&self, place: Place) -> Option<Ix<Site>> {
-        self.index.find(&self.table, place.0)
+        self.index.find(&self.table, place_key(place))
     }
 
     /// Finds or makes the site, and holds it until [`Self::release`].
@@ -88,7 +88,11 @@ impl<'m> Sites<'m> {
     }
 }
 
+const fn place_key(place: Place) -> Key {
+    Key { group: place.0, member: 0 }
+}
+
 /// One hash key for a site and the request or job that names it.
-pub(super) const fn pair_key<T>(owner: Ix<T>, site: Ix<Site>) -> u64 {
-    (owner.position() as u64) << 32 | site.position() as u64
+pub(super) const fn pair_key<T>(owner: Ix<T>, site: Ix<Site>) -> Key {
+    Key { group: owner.position() as u64, member: site.position() as u32 }
 }

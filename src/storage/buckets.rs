@@ -2,9 +2,27 @@
 
 use super::{Arena, Ix, Table};
 
+/// Records of one group get buckets that lie together, in the order of their member numbers. The
+/// few groups that are busy at any time then stay in the cache, however large the table is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Key {
+    pub group: u64,
+    /// Should be small and dense, like a position in a table.
+    pub member: u32,
+}
+
+impl Key {
+    const MEMBERS_PER_BUCKET: u32 = 4;
+
+    const fn filter_bit(self) -> u32 {
+        let lane = (mix(self.group) >> 24) as u32 % (u32::BITS / Self::MEMBERS_PER_BUCKET);
+        1 << (lane * Self::MEMBERS_PER_BUCKET + self.member % Self::MEMBERS_PER_BUCKET)
+    }
+}
+
 /// A record that can be found by its key.
 pub(crate) trait Chained: Copy + Default {
-    fn key(&self) -> u64;
+    fn key(&self) -> Key;
     fn chain(&self) -> Option<Ix<Self>>;
     fn set_chain(&mut self, next: Option<Ix<Self>>);
 }
@@ -25,13 +43,9 @@ struct Bucket<T> {
 
 pub(crate) struct Buckets<'m, T>(&'m mut [Bucket<T>]);
 
-const fn filter_bit(key: u64) -> u32 {
-    1 << (mix(key) >> 27 & 31)
-}
-
 impl<'m, T: Chained> Buckets<'m, T> {
     const fn count(records: u32) -> usize {
-        records as usize / 2 + 1
+        records as usize + 1
     }
 
     pub const fn bytes(records: u32) -> usize {
@@ -51,13 +65,19 @@ impl<'m, T: Chained> Buckets<'m, T> {
         }
     }
 
-    fn position(&self, key: u64) -> usize {
-        (((mix(key) >> 32) * self.0.len() as u64) >> 32) as usize
+    fn position(&self, key: Key) -> usize {
+        let start = (((mix(key.group) >> 32) * self.0.len() as u64) >> 32) as usize;
+        let position = start + (key.member / Key::MEMBERS_PER_BUCKET) as usize;
+        if position < self.0.len() {
+            position
+        } else {
+            position.checked_rem(self.0.len()).unwrap_or(0)
+        }
     }
 
-    pub fn find(&self, table: &Table<'_, T>, key: u64) -> Option<Ix<T>> {
+    pub fn find(&self, table: &Table<'_, T>, key: Key) -> Option<Ix<T>> {
         let bucket = self.0.get(self.position(key))?;
-        let mut next = bucket.first.filter(|_| bucket.filter & filter_bit(key) != 0);
+        let mut next = bucket.first.filter(|_| bucket.filter & key.filter_bit() != 0);
         while let Some(index) = next.filter(|&index| table[index].key() != key) {
             next = table[index].chain();
         }
@@ -68,7 +88,7 @@ impl<'m, T: Chained> Buckets<'m, T> {
         let key = table[index].key();
         if let Some(bucket) = self.0.get_mut(self.position(key)) {
             table[index].set_chain(bucket.first.replace(index));
-            bucket.filter |= filter_bit(key);
+            bucket.filter |= key.filter_bit();
         }
     }
 

@@ -7,7 +7,7 @@ mod order;
 mod table;
 
 pub(crate) use arena::{Arena, Slab, total_bytes};
-pub(crate) use buckets::{Buckets, Chained, mix};
+pub(crate) use buckets::{Buckets, Chained, Key, mix};
 pub(crate) use list::{Links, List, Listed, listed};
 pub(crate) use order::{Forest, Summary, Tree};
 pub(crate) use table::{Ix, Table};
