@@ -60,6 +60,19 @@ hadoop-suites: native
 	$(MVN) -pl scheduler,suites package -DskipTests
 	@$(MAKE) --no-print-directory -k -j$(JVMS) -f java/suites/suites.mk
 
+# The page in Chromium and the packaged jar's preflight; then both on the other versions of Hadoop.
+.PHONY: test-operating bench-page
+PACKAGED_TESTS = $(MVN) -pl tests -am package -Dsurefire.failIfNoSpecifiedTests=false
+OTHER_HADOOPS ?= 3.3.6 3.5.0
+test-operating: native
+	for version in $(OTHER_HADOOPS); do \
+	  $(PACKAGED_TESTS) -Dhadoop.version=$$version '-Dtest=WebPageTest,PreflightIT#aGood*' || exit; done
+	$(PACKAGED_TESTS) -Dtest=BrowserIT,PreflightIT
+
+# The page with 10,000 apps, beside Hadoop's own.
+bench-page: native
+	@$(PACKAGED_TESTS) -Dtest=PageBenchmark
+
 # CPU time per container, ours against Hadoop's schedulers. OPTIONS=--help lists the choices.
 bench-cost: native
 	@$(MVN) -pl bench -am package -DskipTests dependency:build-classpath -Dmdep.outputFile=target/class.path >&2

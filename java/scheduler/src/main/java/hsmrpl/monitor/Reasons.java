@@ -33,7 +33,8 @@ public final class Reasons {
     return policy == Policy.HSMRPL ? Words.memory(work) : count(work, "container");
   }
 
-  private String cause(AppStanding app) {
+  /** The part of that sentence which follows the colon. */
+  public String cause(AppStanding app) {
     Standing job = app.job;
     switch (job.obstacle) {
       case NOT_RUNNABLE:

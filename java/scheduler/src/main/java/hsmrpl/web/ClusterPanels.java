@@ -40,7 +40,7 @@ final class ClusterPanels {
     html.add("h2", "Settings in force").open("section.card").open("table.settings");
     cluster.settings.forEach(
         (key, value) -> html.open("tr").add("th", key).add("td", value).close());
-    html.close().close();
+    html.close().add("small", "An exponent that is not listed has its policy's default.").close();
   }
 
   private void tiles() {

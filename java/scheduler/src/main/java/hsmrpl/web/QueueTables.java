@@ -89,15 +89,15 @@ final class QueueTables {
   private void detail(Detail app) {
     Estimate estimate = app.estimate;
     html.add("td.number", Page.number(app.runningContainers));
-    html.add("td.number", Page.number(app.pendingContainers));
+    html.add("td.number", app.lacksMaster ? "master" : Page.number(app.pendingContainers));
     html.add("td.number", estimate == null ? "" : duration(estimate.ageMs));
     html.add("td.number", estimate == null ? "" : duration(estimate.taskMs));
     html.add("td.number", estimate == null ? "" : Reasons.work(estimate.policy, estimate.work));
     html.add("td.number", app.waitedMs == 0 ? "" : duration(app.waitedMs));
-    if (app.reason == null) {
-      html.add("td.why.quiet", "It has all that it asked for.");
+    if (app.cause == null) {
+      html.add("td.why.quiet", "It has no pending request.");
     } else {
-      html.add("td.why." + kind(app.obstacle), app.reason);
+      html.add("td.why." + kind(app.obstacle), StringUtils.capitalize(app.cause) + ".");
     }
   }
 

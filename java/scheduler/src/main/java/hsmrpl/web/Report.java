@@ -79,6 +79,8 @@ final class Report {
     public final String reason;
 
     public final long waitedMs;
+    public final boolean lacksMaster;
+    final String cause;
 
     private Detail(AppStanding app, Monitor monitor) {
       priority = app.priority;
@@ -87,6 +89,8 @@ final class Report {
       estimate = app.policy.ranksJobs() ? new Estimate(app) : null;
       obstacle = app.job.obstacle;
       reason = app.job.waits() ? monitor.reasons.sentence(app) : null;
+      cause = app.job.waits() ? monitor.reasons.cause(app) : null;
+      lacksMaster = app.lacksMaster;
       waitedMs = app.job.waits() ? monitor.waitedMs(app) : 0;
     }
   }

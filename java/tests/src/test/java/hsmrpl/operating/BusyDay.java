@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Predicate;
 import org.apache.hadoop.yarn.api.records.Container;
 
 /** Minutes of mixed work on twelve nodes, two of them slow, so that the page has all to show. */
@@ -79,10 +80,14 @@ final class BusyDay {
     private Ask counts() {
       Ask ask = containers(waiting.size());
       for (Node node : nodes) {
-        ask.onHost(node.host(), (int) waiting.stream().filter(it -> it.contains(node)).count());
+        ask.onHost(node.host(), tasksOn(node::equals));
       }
-      nodes.stream().map(Node::rack).distinct().forEach(rack -> ask.onRack(rack, waiting.size()));
+      nodes.stream().map(Node::rack).distinct().forEach(rack -> ask.onRack(rack, tasksOn(node -> node.rack().equals(rack))));
       return ask;
+    }
+
+    private int tasksOn(Predicate<Node> isThere) {
+      return (int) waiting.stream().filter(holders -> holders.stream().anyMatch(isThere)).count();
     }
   }
 

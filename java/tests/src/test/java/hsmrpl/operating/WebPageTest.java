@@ -50,7 +50,7 @@ class WebPageTest {
       assertEquals(2000, apps.at("/1/detail/waitedMs").asLong());
       String reason = large.rmApp().getDiagnostics().toString();
       assertEquals(reason, apps.at("/1/detail/reason").asText());
-      assertTrue(site.text("/hsmrpl").contains(reason));
+      assertTrue(site.text("/hsmrpl").contains("It is behind 1 app in root.q, at rank 2 of 2"));
       assertTrue(site.text("/cluster/app/" + large.id()).contains(reason), "the app's own page");
 
       JsonNode firstOnly = site.json(JSON + "?queue=q&limit=1");
@@ -120,8 +120,8 @@ class WebPageTest {
         assertEquals(site.status("/conf" + as) == 200, ours.hasNonNull("cluster"), user);
       }
       String page = site.text("/hsmrpl?user.name=alice");
-      assertTrue(page.contains("Waiting for 11 containers"));
-      assertFalse(page.contains("Waiting for 22 containers") || page.contains(SETTING));
+      assertTrue(page.contains(">11<"));
+      assertFalse(page.contains(">22<") || page.contains(SETTING));
       assertTrue(site.text("/hsmrpl?user.name=admin").contains(SETTING));
     }
   }
