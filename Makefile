@@ -67,7 +67,7 @@ OTHER_HADOOPS ?= 3.3.6 3.5.0
 test-operating: native
 	for version in $(OTHER_HADOOPS); do \
 	  $(PACKAGED_TESTS) -Dhadoop.version=$$version '-Dtest=WebPageTest,PreflightIT#aGood*' || exit; done
-	$(PACKAGED_TESTS) -Dtest=BrowserIT,PreflightIT
+	$(PACKAGED_TESTS) -Dtest=BrowserIT,PreflightIT,KerberosPageIT
 
 # The page with 10,000 apps, beside Hadoop's own.
 bench-page: native

@@ -87,7 +87,7 @@ public final class Survey {
   }
 
   private static List<QueueMirror> occupiedLeaves(Mirror mirror) {
-    List<QueueMirror> queues = mirror.queues().all();
+    List<QueueMirror> queues = new ArrayList<>(mirror.queues().all());
     queues.removeIf(queue -> queue.jobs.isEmpty());
     return queues;
   }

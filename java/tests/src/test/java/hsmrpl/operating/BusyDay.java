@@ -82,7 +82,10 @@ final class BusyDay {
       for (Node node : nodes) {
         ask.onHost(node.host(), tasksOn(node::equals));
       }
-      nodes.stream().map(Node::rack).distinct().forEach(rack -> ask.onRack(rack, tasksOn(node -> node.rack().equals(rack))));
+      nodes.stream()
+          .map(Node::rack)
+          .distinct()
+          .forEach(rack -> ask.onRack(rack, tasksOn(node -> node.rack().equals(rack))));
       return ask;
     }
 

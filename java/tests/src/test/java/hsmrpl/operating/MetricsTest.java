@@ -20,8 +20,10 @@ import java.util.stream.LongStream;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
+import org.apache.hadoop.metrics2.MetricsRecord;
 import org.apache.hadoop.metrics2.impl.MetricsCollectorImpl;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.junit.jupiter.api.Test;
 
 class MetricsTest {
@@ -96,6 +98,26 @@ class MetricsTest {
   }
 
   @Test
+  void refusalsFaultsAndRebuildsAreCounted() {
+    try (Cluster cluster = Cluster.hsmrpl().start()) {
+      App app = cluster.app("root.q").submit();
+      app.ask(containers(5));
+      cluster.update();
+      // No hook sees a change that is made to Hadoop's own record.
+      ResourceRequest entry = app.attempt().getAppSchedulingInfo().getAllResourceRequests().get(0);
+      entry.setRelaxLocality(false);
+      cluster.addNode("a", "/r", 1024, 1).heartbeat();
+      assertEquals(1, published().get("RefusedGrants"));
+
+      cluster.update();
+      entry.setNumContainers(9);
+      cluster.tick(12);
+      assertEquals(1, published().get("KernelFaults"));
+      assertEquals(1, published().get("KernelRebuilds"));
+    }
+  }
+
+  @Test
   void stockHasMetricsButNoKernel() {
     try (Cluster cluster = Cluster.hsmrpl().start()) {
       cluster.addNode("a", "/r", 1024, 1);
@@ -154,11 +176,8 @@ class MetricsTest {
     MetricsCollectorImpl collector = new MetricsCollectorImpl();
     DefaultMetricsSystem.instance().getSource("HsmrplScheduler").getMetrics(collector, true);
     Map<String, Long> values = new HashMap<>();
-    collector
-        .getRecords()
-        .get(0)
-        .metrics()
-        .forEach(metric -> values.put(metric.name(), metric.value().longValue()));
+    MetricsRecord record = collector.getRecords().get(0);
+    record.metrics().forEach(metric -> values.put(metric.name(), metric.value().longValue()));
     return values;
   }
 }

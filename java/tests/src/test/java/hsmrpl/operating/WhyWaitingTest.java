@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import hsmrpl.features.Scenario;
 import hsmrpl.testkit.App;
 import hsmrpl.testkit.Ask;
 import hsmrpl.testkit.Cluster;
@@ -15,25 +16,17 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What `yarn application -status` says of an app that waits. */
-class WhyWaitingTest {
+class WhyWaitingTest extends Scenario {
   private static final String LIMITED_QUEUES =
       "<queue name='single'><maxRunningApps>1</maxRunningApps></queue>"
           + "<queue name='masters'><maxResources>2048 mb, 4 vcores</maxResources></queue>"
           + "<queue name='capped' type='parent'><maxResources>2048 mb, 9 vcores</maxResources>"
           + "<queue name='inner'/></queue>";
-
-  private Cluster cluster;
-
-  @AfterEach
-  void stop() {
-    cluster.close();
-  }
 
   /** YARN-4329. */
   @ParameterizedTest
@@ -47,7 +40,7 @@ class WhyWaitingTest {
     Node node = cluster.addNode("a", "/r", 8192, 16);
     cluster.app("root.single").submit();
     cluster.app("root.masters").master(1024, 1).submit();
-    App overMaximum = asking("root.capped.inner", containers(5));
+    App overMaximum = wanting("root.capped.inner", 5);
     cluster.tick(6);
     App overAppLimit = cluster.app("root.single").master(1024, 1).submit();
     App overMasterShare = cluster.app("root.masters").master(512, 1).submit();
@@ -100,11 +93,11 @@ class WhyWaitingTest {
     String policy = "<queue name='q'><schedulingPolicy>" + order + "</schedulingPolicy></queue>";
     start(Cluster.hsmrpl("fair").allocations(policy));
     cluster.addNode("a", "/r", 1024, 1);
-    asking("root.other", containers(1));
+    wanting("root.other", 1);
     cluster.tick();
-    asking("root.q", containers(1));
+    wanting("root.q", 1);
     cluster.tick();
-    App second = asking("root.q", containers(1));
+    App second = wanting("root.q", 1);
     cluster.tick();
     assertEquals(
         "Waiting for 1 container: it is behind 1 app in root.q, at rank 2 of 2 in "
@@ -122,8 +115,8 @@ class WhyWaitingTest {
     cluster.addNode("free", "/r", 2048, 2);
     App huge = asking("root.a", containers(1).sized(2048, 2));
     App strict = asking("root.b", containers(1).near(busy).onlyOnItsHosts());
-    App picky = asking("root.c", containers(2));
-    App fourth = asking("root.d", containers(1));
+    App picky = wanting("root.c", 2);
+    App fourth = wanting("root.d", 1);
     picky.blacklist("free");
     cluster.nodes().get(1).resize(1024, 1);
     cluster.tick(3);
@@ -143,7 +136,7 @@ class WhyWaitingTest {
   void aWaitForALocalSlotSaysHowLong() {
     start(Cluster.hsmrpl());
     Node holder = cluster.addNode("holder", "/r1", 1024, 1);
-    asking("root.q", containers(1));
+    wanting("root.q", 1);
     cluster.tick();
     Node other = cluster.addNode("other", "/r2", 1024, 1);
     App app = asking("root.q", containers(1).near(holder));
@@ -152,6 +145,32 @@ class WhyWaitingTest {
     cluster.update();
     assertEquals(
         "Waiting for 1 container: it has held out for a node with its data for 400 ms.", why(app));
+  }
+
+  @Test
+  void anAppThatASlowNodePassesOverIsToldSo() {
+    start(Cluster.hsmrpl());
+    List<Node> nodes = cluster.addNodes(4, 4, 1024, 1);
+    Node slow = nodes.get(3);
+    App teacher = wanting("root.q", 1000);
+    for (int wave = 1; wave <= 100; wave++) {
+      cluster.tick();
+      teacher.fetch();
+      cluster.clock().advance(9_000);
+      for (Node node : wave % 4 == 0 ? nodes : nodes.subList(0, 3)) {
+        node.running().forEach(node::finish);
+      }
+    }
+    teacher.kill();
+    App small = wanting("root.q", 2);
+    wanting("root.q", 1000);
+    slow.heartbeat();
+    cluster.clock().advance(300);
+    cluster.update();
+    assertEquals(
+        "Waiting for 2 containers: slow nodes have passed it over for 300 ms, as its last tasks"
+            + " will end sooner on faster ones.",
+        why(small));
   }
 
   @Test
@@ -171,8 +190,8 @@ class WhyWaitingTest {
   @Test
   void theReasonGoesWhenTheLastContainerIsFetchedOrNoLongerWanted() {
     start(Cluster.hsmrpl());
-    App served = waiting(asking("root.q", containers(1)));
-    App cancelled = waiting(asking("root.q", containers(1)));
+    App served = waiting(wanting("root.q", 1));
+    App cancelled = waiting(wanting("root.q", 1));
     cancelled.ask(containers(0));
     assertEquals("", why(cancelled));
     cluster.addNode("a", "/r", 1024, 1).heartbeat();
@@ -187,12 +206,12 @@ class WhyWaitingTest {
     App managed = cluster.app("root.q").master(1024, 1).submit();
     cluster.tick();
     managed.ask(containers(5));
-    for (App app : new App[] {waiting(managed), waiting(asking("root.q", containers(9)))}) {
+    for (App app : new App[] {waiting(managed), waiting(wanting("root.q", 9))}) {
       app.finish();
       assertEquals(YarnApplicationState.FINISHED, report(app).getYarnApplicationState());
       assertEquals("", why(app));
     }
-    App killed = waiting(asking("root.q", containers(9)));
+    App killed = waiting(wanting("root.q", 9));
     killed.kill();
     assertFalse(why(killed).contains("Waiting"), why(killed));
     assertEquals("", killed.rmApp().getCurrentAppAttempt().getDiagnostics());
@@ -201,18 +220,18 @@ class WhyWaitingTest {
   @Test
   void theReasonGoesWithTheKernelAndComesBackWithIt() {
     start(Cluster.hsmrpl());
-    App app = waiting(asking("root.q", containers(1)));
-    cluster.refresh("yarn.scheduler.hsmrpl.policy", "stock");
+    App app = waiting(wanting("root.q", 1));
+    cluster.refresh(POLICY, "stock");
     cluster.tick();
     assertEquals("", why(app));
-    cluster.refresh("yarn.scheduler.hsmrpl.policy", "hsmrpl");
+    cluster.refresh(POLICY, "hsmrpl");
     waiting(app);
   }
 
   @Test
   void hadoopsReportOfAnInvalidRequestStays() {
     start(Cluster.hsmrpl());
-    App app = waiting(asking("root.q", containers(1)));
+    App app = waiting(wanting("root.q", 1));
     app.rmApp().getCurrentAppAttempt().updateAMLaunchDiagnostics("Invalid resource request");
     cluster.tick(2);
     app.ask(containers(0));
@@ -224,7 +243,7 @@ class WhyWaitingTest {
     start(Cluster.hsmrpl());
     List<App> apps = new ArrayList<>();
     while (apps.size() < Survey.SLICE + 10) {
-      apps.add(asking("root.q", containers(1)));
+      apps.add(wanting("root.q", 1));
     }
     cluster.update();
     assertEquals(10, apps.stream().filter(app -> why(app).isEmpty()).count());
