@@ -11,6 +11,11 @@
   <name>hsmrpl demo</name>
   <description>Real MapReduce jobs on an embedded Hadoop cluster, under several schedulers</description>
 
+  <properties>
+    <!-- The examples, the distributed shell and the KDC stay the same when hadoop.version changes. -->
+    <hadoop.tools.version>3.4.2</hadoop.tools.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>hsmrpl</groupId>
@@ -70,7 +75,7 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-mapreduce-examples</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hadoop.tools.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
@@ -87,13 +92,13 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-yarn-applications-distributedshell</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hadoop.tools.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-minikdc</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hadoop.tools.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -137,6 +142,16 @@
   </build>
 
   <profiles>
+    <!-- Hadoop 3.4 calls a security API that Java 23 has switched off. -->
+    <profile>
+      <id>newer-java</id>
+      <activation>
+        <jdk>[23,)</jdk>
+      </activation>
+      <properties>
+        <hadoop.version>3.5.0</hadoop.version>
+      </properties>
+    </profile>
     <!-- The tests named *IT, which start real clusters. -->
     <profile>
       <id>cluster</id>

@@ -15,6 +15,7 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.output.NullPrintStream;
 import org.apache.commons.lang3.SystemUtils;
+import org.apache.hadoop.util.ShutdownHookManager;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.slf4j.LoggerFactory;
@@ -59,8 +60,12 @@ public final class Demo implements Callable<Integer> {
 
   private static int explain(Exception error, CommandLine line, ParseResult arguments) {
     LoggerFactory.getLogger(Demo.class).error("The demo failed", error);
-    line.getErr().println("The demo failed: " + error);
-    line.getErr().println("Run it with --logs DIR to keep Hadoop's logs.");
+    if (ShutdownHookManager.get().isShutdownInProgress()) {
+      line.getErr().println("Stopping the cluster.");
+    } else {
+      line.getErr().println("The demo failed: " + error);
+      line.getErr().println("Run it with --logs DIR to keep Hadoop's logs.");
+    }
     return CommandLine.ExitCode.SOFTWARE;
   }
 

@@ -9,6 +9,8 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -28,12 +30,30 @@ public final class Jvms {
     }
   }
 
-  /** Hadoop's jars and their dependencies, without the scheduler's jar. */
+  /** The demo's own jar. */
+  public static Path demoJar() {
+    return buildDir().resolve("hsmrpl-demo.jar");
+  }
+
+  /** The jar that an operator installs. */
+  public static Path schedulerJar() throws IOException {
+    return dependencies().filter(Jvms::isScheduler).findFirst().get();
+  }
+
+  /** Hadoop's jars and their dependencies. */
   static List<Path> hadoopJars() throws IOException {
-    try (Stream<Path> jars = Files.list(buildDir().resolve("lib"))) {
-      return jars.filter(jar -> !jar.getFileName().toString().startsWith("hsmrpl"))
-          .sorted()
-          .collect(Collectors.toList());
+    return dependencies().filter(jar -> !isScheduler(jar)).collect(Collectors.toList());
+  }
+
+  private static boolean isScheduler(Path jar) {
+    return jar.getFileName().toString().startsWith("hsmrpl-yarn");
+  }
+
+  /** From the manifest, because the lib folder also keeps the jars of earlier builds. */
+  private static Stream<Path> dependencies() throws IOException {
+    try (JarFile jar = new JarFile(demoJar().toFile())) {
+      String classPath = jar.getManifest().getMainAttributes().getValue(Attributes.Name.CLASS_PATH);
+      return Arrays.stream(classPath.split(" ")).map(buildDir()::resolve);
     }
   }
 
@@ -73,7 +93,7 @@ public final class Jvms {
     Path classPath = site.dir().resolve("class-path");
     Files.write(classPath, Arrays.asList("-cp", '"' + hadoopClassPath() + '"'));
     String common = "-Xms64m -Xmx200m ${demo.jvm.options} @" + classPath;
-    String agent = " '-javaagent:" + buildDir().resolve("hsmrpl-demo.jar") + "'";
+    String agent = " '-javaagent:" + demoJar() + "'";
     String host = " -D" + LoopbackAgent.HOST_PROPERTY + "=$NM_HOST";
     site.set(MRJobConfig.MR_AM_COMMAND_OPTS, common + agent + host);
     site.set(MRJobConfig.MAP_JAVA_OPTS, common);

@@ -26,7 +26,7 @@ class DemoIT {
                 "-XX:TieredStopAtLevel=1",
                 "-Djava.io.tmpdir=" + tmp,
                 "-jar",
-                Jvms.buildDir() + "/hsmrpl-demo.jar",
+                Jvms.demoJar().toString(),
                 "--schedulers=stock")
             .redirectErrorStream(true)
             .redirectOutput(Jvms.buildDir().resolve("interrupted-demo.log").toFile());

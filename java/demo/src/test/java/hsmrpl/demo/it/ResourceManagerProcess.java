@@ -11,7 +11,6 @@ import hsmrpl.demo.cluster.Site;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.Socket;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -62,10 +61,7 @@ final class ResourceManagerProcess {
 
   /** The whole installation: one jar and one property. */
   void install() throws IOException {
-    try (DirectoryStream<Path> jar =
-        Files.newDirectoryStream(Jvms.buildDir().resolve("lib"), "hsmrpl-yarn*.jar")) {
-      Files.copy(jar.iterator().next(), libDir.resolve("hsmrpl-yarn.jar"));
-    }
+    Files.copy(Jvms.schedulerJar(), libDir.resolve("hsmrpl-yarn.jar"));
     choose(Contender.HSMRPL);
   }
 

@@ -43,9 +43,7 @@ final class ShellJob {
     Configuration conf = site.conf();
     Path confDir = site.writeConf(dir.resolve("conf"), Collections.emptyMap());
     conf.setStrings(
-        YarnConfiguration.YARN_APPLICATION_CLASSPATH,
-        confDir.toString(),
-        Jvms.buildDir() + "/lib/*");
+        YarnConfiguration.YARN_APPLICATION_CLASSPATH, confDir.toString(), Jvms.hadoopClassPath());
     Client client = new Client(conf);
     client.init(
         new String[] {
