@@ -54,12 +54,14 @@ final class Trial {
     while (jobs.size() < Math.min(datasets.size(), finished.size() + JOBS_AT_ONCE)) {
       jobs.add(new Submission(datasets.get(jobs.size()), site.conf(), yarn.client()));
     }
+    double done = 0;
     for (Submission job : jobs) {
       if (!finished.contains(job) && job.succeeded()) {
         finished.add(job);
       }
+      done += finished.contains(job) ? 1 : job.report().getProgress();
     }
-    progress.status("  " + finished.size() + " of " + datasets.size() + " jobs finished");
+    progress.status("  " + Math.round(100 * done / datasets.size()) + "% done");
     return finished.size() == datasets.size();
   }
 

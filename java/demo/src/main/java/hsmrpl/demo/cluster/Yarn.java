@@ -11,6 +11,7 @@ import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplScheduler;
 
 /** A ResourceManager, the workers' NodeManagers and a client, all in this JVM. */
 public final class Yarn implements Closeable {
@@ -69,9 +70,11 @@ public final class Yarn implements Closeable {
     return resourceManager.getResourceScheduler();
   }
 
-  /** The address of the ResourceManager's pages. */
+  /** The address of the ResourceManager's pages: the scheduler's own, if it has one. */
   public String url() {
-    return "http://" + resourceManager.getConfig().get(YarnConfiguration.RM_WEBAPP_ADDRESS);
+    return "http://"
+        + resourceManager.getConfig().get(YarnConfiguration.RM_WEBAPP_ADDRESS)
+        + (scheduler() instanceof HsmrplScheduler ? "/hsmrpl" : "/cluster");
   }
 
   @Override
