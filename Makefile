@@ -124,9 +124,9 @@ SEEDS ?= 101,102,103
 REPLAY_JVMS ?= 2
 JOB_BENCH := target/release/hsmrpl bench
 REPLAYED = $(REPLAYS) $(SCENARIOS) --seeds $(SEEDS) $(if $(wildcard $(SWIM_DATA)),--swim $(SWIM_DATA))
-# $(call replay,ARGUMENTS OF PREPARE,RUNS PER JVM)
+# $(call replay,ARGUMENTS OF PREPARE,RUNS PER JVM,JVM OPTIONS)
 replay = mkdir -p $(REPLAYS) && $(JOB_BENCH) prepare $(1) >$(REPLAYS)/missing && \
-	xargs -P $(REPLAY_JVMS) -n $(2) "$(JAVA)" -XX:+UseSerialGC -Xms1g \
+	xargs -P $(REPLAY_JVMS) -n $(2) "$(JAVA)" -XX:+UseSerialGC -Xms1g $(3) \
 	-cp "java/bench/target/classes:$$(cat java/bench/target/class.path)" hsmrpl.bench.replay.Replay <$(REPLAYS)/missing
 
 replay-tools: native
@@ -138,11 +138,22 @@ bench-jobs: replay-tools
 	@$(JOB_BENCH) report $(REPLAYED) $(if $(SCENARIOS),,--chart $(REPLAYS)/job-times.svg)
 	@$(JOB_BENCH) agree $(REPLAYED)
 
-# The simulator must tell what the real ResourceManager does.
+# The page of `hsmrpl compare` in a real browser. It needs chromium and pdftotext.
+.PHONY: test-page
+test-page:
+	cargo test -q --workspace --all-features --test compare -- --ignored
+
+# The simulator must tell what the real ResourceManager does, from a workload and from a recording.
 AGREED = $(REPLAYS) equal-nodes slow-start spark --seeds 7 --columns fair-delay,hsmrpl
+RECORDED = $(REPLAYS) managed --seeds 7 --columns hsmrpl
 test-replay: replay-tools
-	@$(call replay,$(AGREED),6)
+	@$(call replay,$(AGREED),3)
 	@$(JOB_BENCH) agree $(AGREED) --check
+	@rm -rf $(REPLAYS)/recording
+	@$(call replay,$(RECORDED),1,-Dyarn.scheduler.hsmrpl.record.dir=$(REPLAYS)/recording)
+	@target/release/hsmrpl compare $(REPLAYS)/recording --queues cli/tests/data/drf.xml >$(REPLAYS)/recorded.txt
+	@grep 'over 400 jobs.*a close match' $(REPLAYS)/recorded.txt || { cat $(REPLAYS)/recorded.txt; exit 1; }
+
 include capi/release.mk
 include tests/embedding/checks.mk
 include fuzz/fuzz.mk

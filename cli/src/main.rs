@@ -2,6 +2,7 @@
 
 mod bench;
 mod chart;
+mod compare;
 mod input;
 mod metrics;
 mod plan;
@@ -9,6 +10,7 @@ mod progress;
 mod sim;
 mod simulate;
 mod table;
+mod tune;
 mod workload;
 
 use anyhow::Result;
@@ -28,6 +30,10 @@ struct Cli {
 enum Command {
     /// Replay jobs under one policy
     Simulate(simulate::Args),
+    /// Replay jobs under every policy, and say what hsmrpl would change
+    Compare(compare::Args),
+    /// Search the exponents of the job priority that suit a trace
+    Tune(tune::Args),
     Plan(plan::Args),
     /// Run the project's own benchmark scenarios
     Bench(bench::Args),
@@ -37,6 +43,8 @@ fn main() -> ExitCode {
     let out = &mut io::stdout();
     let done = match Cli::parse().command {
         Command::Simulate(args) => simulate::run(&args, out),
+        Command::Compare(args) => compare::run(&args, out),
+        Command::Tune(args) => tune::run(&args, out),
         Command::Plan(args) => plan::run(&args, out),
         Command::Bench(args) => bench::run(&args, out),
     };

@@ -44,6 +44,7 @@ struct Json<'a> {
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<()> {
+    args.source.protect_from(args.csv.as_deref())?;
     let (workload, notes) = args.source.load()?;
     let outcome = simulate(
         &workload,

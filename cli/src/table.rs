@@ -56,6 +56,10 @@ pub fn percent(share: Option<f64>) -> String {
     share.map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
 }
 
+pub fn change(before: f64, after: f64) -> String {
+    if before > 0.0 { format!("{:+.1}%", 100.0 * (after / before - 1.0)) } else { "-".into() }
+}
+
 /// "1 job", "2 jobs".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

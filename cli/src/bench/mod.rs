@@ -149,6 +149,7 @@ impl Column {
     fn simulate(self, workload: &Workload, tuning: &Tuning) -> Result<Option<Outcome>> {
         let planner = match self {
             Self::PlannerOff => Planner::Off,
+            Self::SpeedRule => Planner::Speeds,
             Self::Afsa => Planner::Afsa,
             Self::Iafsa => Planner::Iafsa,
             _ => tuning.planner,
@@ -260,19 +261,11 @@ fn folders(cases: &[Case], root: &Path) -> Result<Vec<Folder>> {
 fn simulated(cases: &[Case], baselines: Option<&Path>, tuning: &Tuning) -> Result<Results> {
     let folders = baselines.map(|root| folders(cases, root)).transpose()?;
     gather(cases, |index, column| {
-        let folder = folders
-            .as_ref()
-            .filter(|_| Column::STOCK.contains(&column))
-            .map(|folders| &folders[index]);
-        if let Some(folder) = folder.filter(|folder| folder.has(column)) {
-            return folder.read(column).map(Some);
+        let simulate = || column.simulate(&cases[index].workload, tuning);
+        match folders.as_ref().filter(|_| Column::STOCK.contains(&column)) {
+            Some(folders) => folders[index].baseline(column, simulate),
+            None => simulate(),
         }
-        let outcome = column.simulate(&cases[index].workload, tuning)?;
-        folder
-            .zip(outcome.as_ref())
-            .map(|(folder, outcome)| folder.write(column, outcome))
-            .transpose()?;
-        Ok(outcome)
     })
 }
 
@@ -342,8 +335,8 @@ impl Group {
             Self::Traces => vec![Fifo, Capacity, Fair, FairDelay, Paper, Hsmrpl],
             Self::Hard => [&Column::STOCK[..], &[Paper, Hsmrpl]].concat(),
             Self::Guarantees => vec![Fair, FairDelay, Paper, Hsmrpl],
-            Self::Unequal => vec![Capacity, Fair, FairDelay, PlannerOff, Hsmrpl],
-            Self::Five => vec![Fair, Afsa, Iafsa, Hsmrpl],
+            Self::Unequal => vec![Capacity, Fair, FairDelay, PlannerOff, SpeedRule, Hsmrpl],
+            Self::Five => vec![Fair, SpeedRule, Afsa, Iafsa, Hsmrpl],
         }
     }
 }

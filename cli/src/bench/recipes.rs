@@ -2,12 +2,11 @@
 
 use crate::workload::generate::{BLOCK, Bytes, Generator, MIB};
 use crate::workload::{
-    App, Asking, Cluster, Job, Node, NodeIndex, QueueOrder, Queues, Size, Stage, Task, Work,
-    Workload, mix,
+    App, Asking, Cluster, DAY_MS, Job, Node, NodeIndex, QueueOrder, Queues, Size, Stage, Task,
+    Work, Workload, mix,
 };
 
 const MIX_JOBS: usize = 400;
-const DAY_MS: u64 = 24 * 3600 * 1000;
 const SLOT: Size = Size::slots(1);
 
 /// A workload in the making.

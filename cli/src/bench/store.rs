@@ -21,18 +21,30 @@ impl Folder {
         self.0.join(name_of(column) + ".json")
     }
 
-    pub fn has(&self, column: Column) -> bool {
+    fn has(&self, column: Column) -> bool {
         self.outcome_file(column).is_file()
     }
 
+    /// What the replay made.
     pub fn read(&self, column: Column) -> Result<Outcome> {
-        let path = self.outcome_file(column);
-        let read = || anyhow::Ok(serde_json::from_slice(&fs::read(&path)?)?);
-        read().with_context(|| path.display().to_string())
+        read_json(&self.outcome_file(column))
     }
 
-    pub fn write(&self, column: Column, outcome: &Outcome) -> Result<()> {
-        self.write_json(&self.outcome_file(column), outcome)
+    /// The replay's outcome, else the simulator's, which is kept under a name that no report reads.
+    pub fn baseline(
+        &self,
+        column: Column,
+        simulate: impl Fn() -> Result<Option<Outcome>>,
+    ) -> Result<Option<Outcome>> {
+        let simulated = self.0.join(name_of(column) + ".simulated.json");
+        if let Some(kept) =
+            [&self.outcome_file(column), &simulated].into_iter().find(|path| path.is_file())
+        {
+            return read_json(kept).map(Some);
+        }
+        let outcome = simulate()?;
+        outcome.iter().try_for_each(|outcome| self.write_json(&simulated, outcome))?;
+        Ok(outcome)
     }
 
     fn write_json(&self, path: &Path, value: &impl serde::Serialize) -> Result<()> {
@@ -61,4 +73,9 @@ impl Folder {
             .map(|&column| self.outcome_file(column))
             .collect())
     }
+}
+
+fn read_json(path: &Path) -> Result<Outcome> {
+    let read = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
+    read().with_context(|| path.display().to_string())
 }

@@ -1,19 +1,20 @@
 //! The flags that say what to replay, and on what.
 
 use anyhow::{Result, bail, ensure};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::trace::Trace;
 use super::{Notes, allocations, files, hosts};
 use crate::table::counted;
 use crate::workload::generate::Generator;
-use crate::workload::{App, Cluster, Network, Queues, Size, Workload, mix};
+use crate::workload::{App, Cluster, DAY_MS, Network, Queues, Size, Workload, mix};
 
 const GENERATED_JOBS: u32 = 2000;
 const DEFAULT_NODES: u32 = 100;
 
 /// The load of a generated workload, and of a trace on a cluster that is sized to fit it.
 const DEFAULT_LOAD: f64 = 0.8;
+const MAX_PAUSE_DAYS: u64 = 50;
 const MAX_NODES: u32 = 100_000;
 
 #[derive(clap::Args)]
@@ -124,6 +125,19 @@ impl Hardware {
 }
 
 impl Source {
+    /// Refuses an output file that is one of the inputs.
+    pub fn protect_from(&self, output: Option<&Path>) -> Result<()> {
+        let Some(output) = output.and_then(|path| path.canonicalize().ok()) else { return Ok(()) };
+        let mut inputs =
+            self.traces.iter().chain(&self.queues).filter_map(|path| path.canonicalize().ok());
+        ensure!(
+            !inputs.any(|input| output.starts_with(input)),
+            "writing {} would overwrite an input",
+            output.display()
+        );
+        Ok(())
+    }
+
     pub fn load(&self) -> Result<(Workload, Notes)> {
         let (mut work, mut notes) =
             if self.traces.is_empty() { self.generate() } else { self.read()? };
@@ -238,6 +252,12 @@ fn check_fit(work: &Workload) -> Result<()> {
     sizes.sort_unstable();
     sizes.dedup();
     for app in &work.apps {
+        let pause_days = app.stages().map(|stage| stage.delay_ms / DAY_MS).max().unwrap_or(0);
+        ensure!(
+            pause_days <= MAX_PAUSE_DAYS,
+            "the job {:?} does nothing for {pause_days} days, so its times cannot be right",
+            app.name
+        );
         for size in app
             .stages()
             .filter(|stage| !stage.tasks.is_empty())

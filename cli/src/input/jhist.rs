@@ -31,6 +31,7 @@ struct Fields {
     user_name: String,
     job_queue_name: String,
     uberized: bool,
+    total_reduces: Option<i32>,
     submit_time: i64,
     start_time: i64,
     finish_time: i64,
@@ -86,6 +87,7 @@ struct History {
     /// When and where the first master started.
     master: Option<(u64, String)>,
     uberized: bool,
+    total_reduces: Option<i32>,
     first_task_ms: Option<u64>,
     splits: BTreeMap<String, String>,
     starts: BTreeMap<String, u64>,
@@ -174,7 +176,9 @@ impl History {
         match kind {
             "JOB_SUBMITTED" => self.submitted = Some(event),
             "JOB_QUEUE_CHANGED" => self.moved_to = Some(event.job_queue_name),
-            "JOB_INITED" => self.uberized = event.uberized,
+            "JOB_INITED" => {
+                (self.uberized, self.total_reduces) = (event.uberized, event.total_reduces)
+            }
             "AM_STARTED" => {
                 _ = self.master.get_or_insert((time_ms(event.start_time)?, event.node_manager_host))
             }
@@ -235,6 +239,10 @@ impl History {
         if !host.is_empty() {
             let node = trace.hosts.worker(&host, "");
             trace.hosts.ran(node, conf.master_size(), master_ms, finish_ms);
+        }
+        // A reduce may be reported twice, under two ids.
+        while self.total_reduces.is_some_and(|total| self.reduces.len() > total.max(0) as usize) {
+            self.reduces.pop_last();
         }
         // An uberized job's tasks run inside its master.
         if self.uberized {

@@ -19,6 +19,7 @@ pub use files::open;
 use serde::Serialize;
 use std::fmt;
 
+use crate::sim::Policy;
 use crate::table::printable;
 
 /// What a reader of the results should know about where they came from.
@@ -28,6 +29,9 @@ pub struct Notes {
     pub assumed: Vec<String>,
     /// What is not simulated and could change the verdict.
     pub caveats: Vec<String>,
+    /// The policy that made the recorded job times, if it was not FairScheduler's.
+    #[serde(skip)]
+    pub recorded_under: Option<Policy>,
 }
 
 impl Notes {

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use super::files::Input;
 use super::recorded_app::RecordedApp;
 use super::trace::{MAX_TIME_S, Trace};
+use crate::sim::Policy;
 use crate::workload::{NodeIndex, Size};
 
 const FORMAT: &str = "hsmrpl-recording";
@@ -17,10 +18,14 @@ const VERSION: u32 = 1;
 struct Header {
     format: String,
     version: u32,
+    #[serde(default)]
+    policy: String,
 }
 
 #[derive(Deserialize)]
 struct Record {
+    /// A count of losses has none.
+    #[serde(default)]
     t: u64,
     #[serde(flatten)]
     event: Event,
@@ -111,12 +116,18 @@ pub fn read(mut input: Input, trace: &mut Trace) -> Result<()> {
     input.read_line(&mut line)?;
     let header =
         serde_json::from_slice::<Header>(&line).ok().filter(|header| header.format == FORMAT);
-    let version =
-        header.with_context(|| format!("line 1: JSON, but not the header of an {FORMAT}"))?.version;
+    let Header { version, policy, .. } =
+        header.with_context(|| format!("line 1: JSON, but not the header of an {FORMAT}"))?;
     ensure!(
         version == VERSION,
         "line 1: a recording of version {version}, but this build reads version {VERSION}"
     );
+
+    trace.notes.recorded_under = match policy.as_str() {
+        "hsmrpl" => Some(Policy::Hsmrpl),
+        "paper" => Some(Policy::Paper),
+        _ => None,
+    };
 
     let mut reader = Reader::default();
     for number in 2.. {

@@ -15,6 +15,10 @@ use crate::workload::{NodeIndex, Size, Workload};
 /// Masters that wait this long while no task runs and nothing is left to arrive are stuck.
 const STALL_MS: u64 = 600_000;
 
+/// Headroom may lie in pieces too small to use. After this long without a task, MapReduce stops
+/// believing it and gives up early reducers.
+const REDUCER_PATIENCE_MS: u64 = 300_000;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Event {
     Submit(u32),
@@ -283,7 +287,12 @@ impl<'w> Engine<'w> {
         self.scheduler.polled(app, now_ms)?;
         self.outcome.granted += unfetched.len() as u64;
         master.assign(unfetched, now_ms, &mut self.actions);
-        master.plan(now_ms, self.scheduler.headroom_mb(app), &mut self.actions);
+        let is_stuck = now_ms > self.busy_until_ms + REDUCER_PATIENCE_MS;
+        master.plan(
+            now_ms,
+            if is_stuck { 0 } else { self.scheduler.headroom_mb(app) },
+            &mut self.actions,
+        );
         self.carry_out(app);
         Ok(())
     }

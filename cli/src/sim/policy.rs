@@ -46,13 +46,15 @@ impl Policy {
 pub enum Planner {
     #[default]
     Auto,
+    /// Go by the nodes' speeds, without plans
+    Speeds,
     Afsa,
     Iafsa,
     Off,
 }
 
-/// The exponents that the scheduler accepts lie within this of zero.
-const MAX_EXPONENT: f64 = 16.0;
+/// Only the ratios of the exponents matter, so this leaves out no order.
+const MAX_EXPONENT: f64 = 1e6;
 
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Settings of the paper and hsmrpl policies")]
@@ -131,6 +133,7 @@ impl Tuning {
             exponents: Some(self.exponents(policy)),
             planning: match self.planner {
                 Planner::Auto => Planning::Auto,
+                Planner::Speeds => Planning::Speeds,
                 Planner::Afsa => Planning::Afsa,
                 Planner::Iafsa => Planning::Iafsa,
                 Planner::Off => Planning::Off,

@@ -6,6 +6,7 @@ use hsmrpl::{
 };
 use hsmrpl_heap::HeapKernel;
 use std::hash::BuildHasher;
+use std::ops::{Add, Sub};
 
 use super::admission::Admission;
 use super::policy::{Policy, Tuning};
@@ -34,7 +35,7 @@ struct AppState {
     job: JobId,
     config: JobConfig,
     requests: Vec<Request>,
-    used_mb: u64,
+    used: Size,
 }
 
 #[derive(Clone, Copy)]
@@ -56,7 +57,7 @@ pub struct Scheduler<'w> {
     /// Apps that a limit on running apps keeps out, oldest first, with when they came.
     kept_out: Vec<(usize, u64)>,
     shares: Vec<Size>,
-    used_mb: Vec<u64>,
+    used: Vec<Size>,
     /// The sum of all requests' totals.
     wanted: u64,
 }
@@ -107,7 +108,7 @@ impl<'w> Scheduler<'w> {
             admission: Admission::new(&workload.queues, cluster.capacity()),
             kept_out: Vec::new(),
             shares: vec![Size::ZERO; queues.len()],
-            used_mb: vec![0; queues.len()],
+            used: vec![Size::ZERO; queues.len()],
             queues,
             wanted: 0,
         })
@@ -122,13 +123,20 @@ impl<'w> Scheduler<'w> {
     }
 
     pub fn used_mb(&self) -> u64 {
-        self.used_mb[0]
+        self.used[0].memory_mb
     }
 
     /// As FairScheduler tells a master: what is left of its leaf's share, if the cluster has it.
+    /// Memory for which the app's first tasks would find no vcores does not count.
     pub fn headroom_mb(&self, app: usize) -> u64 {
-        let left = |queue: usize| self.shares[queue].memory_mb.saturating_sub(self.used_mb[queue]);
-        left(self.workload.apps[app].queue).min(left(0))
+        let app = &self.workload.apps[app];
+        let left = |queue: usize| self.shares[queue] - self.used[queue];
+        let task = app.stages().next().map_or(Size::ZERO, |stage| stage.size);
+        let vcores =
+            left(0).vcores.min((self.workload.queues[app.queue].max - self.used[app.queue]).vcores);
+        let with_vcores_mb =
+            vcores.checked_div(task.vcores).map_or(u64::MAX, |tasks| tasks * task.memory_mb);
+        left(app.queue).memory_mb.min(left(0).memory_mb).min(with_vcores_mb)
     }
 
     pub fn submit(&mut self, app: usize, now_ms: u64) -> Result<()> {
@@ -252,7 +260,7 @@ impl<'w> Scheduler<'w> {
             .iter()
             .any(|request| request.total > 0 && request.size.memory_mb >= RESERVABLE_MB)
         {
-            state.config.starved = state.used_mb * u64::from(self.admission.running(leaf))
+            state.config.starved = state.used.memory_mb * u64::from(self.admission.running(leaf))
                 < self.shares[leaf].memory_mb;
             self.kernel
                 .call(|kernel| kernel.update_job(state.job, &state.config, Instant(now_ms)))?;
@@ -281,7 +289,7 @@ impl<'w> Scheduler<'w> {
             size: request.size,
             is_master: request.role == Role::Master,
         };
-        self.charge(&granted, u64::wrapping_add);
+        self.charge(&granted, Size::add);
         Ok(Some(granted))
     }
 
@@ -291,15 +299,15 @@ impl<'w> Scheduler<'w> {
         outcome: hsmrpl::Outcome,
         now_ms: u64,
     ) -> Result<()> {
-        self.charge(granted, u64::wrapping_sub);
+        self.charge(granted, Size::sub);
         self.kernel.call(|kernel| kernel.on_task_ended(granted.task, outcome, Instant(now_ms)))
     }
 
-    fn charge(&mut self, granted: &Granted, change: fn(u64, u64) -> u64) {
+    fn charge(&mut self, granted: &Granted, change: fn(Size, Size) -> Size) {
         let state = &mut self.apps[granted.app];
-        state.used_mb = change(state.used_mb, granted.size.memory_mb);
+        state.used = change(state.used, granted.size);
         for queue in self.workload.queues.lineage(self.workload.apps[granted.app].queue) {
-            self.used_mb[queue] = change(self.used_mb[queue], granted.size.memory_mb);
+            self.used[queue] = change(self.used[queue], granted.size);
         }
     }
 }

@@ -22,6 +22,7 @@ public enum Metric implements MetricsInfo {
   KernelFaults(Kind.COUNTER, "Kernels given up after an error", Event.FAULT),
   KernelRebuilds(Kind.COUNTER, "Kernels built again after a fault", Event.REBUILD),
   StockHeartbeats(Kind.COUNTER, "Heartbeats served by Hadoop's own code", Event.STOCK_HEARTBEAT),
+  RecordsLost(Kind.COUNTER, "Records that did not reach the recording", Event.RECORD_LOST),
   KernelInCharge(Kind.GAUGE, "1 while the kernel schedules", it -> it.isKernelInCharge() ? 1 : 0),
   KernelBytes(Kind.GAUGE, "Native memory of the kernel", Monitor::kernelBytes),
   DecisionNanos50(Kind.GAUGE, "Median time to decide a heartbeat", decisionTime(50)),

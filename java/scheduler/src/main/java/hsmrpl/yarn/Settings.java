@@ -2,6 +2,7 @@ package hsmrpl.yarn;
 
 import hsmrpl.QueueConfig.Planner;
 import hsmrpl.QueueConfig.Policy;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -32,8 +33,8 @@ public final class Settings {
     GAMMA("gamma", true, null, Settings::finiteNumber),
     NATIVE_DIR("native.dir", false, null, path -> path),
     NATIVE_LIBRARY("native.library", false, null, path -> path),
-    RECORD_DIR("record.dir", false, null, path -> path),
-    RECORD_MAX_MB("record.max-mb", false, null, size -> size);
+    RECORD_DIR("record.dir", false, null, path -> Paths.get(path).toString()),
+    RECORD_MAX_MB("record.max-mb", false, "1024", Settings::megabytes);
 
     public final String suffix;
     public final boolean isPerQueue;
@@ -192,6 +193,13 @@ public final class Settings {
       }
       return choice;
     };
+  }
+
+  private static String megabytes(String text) {
+    if (!text.matches("[1-9]\\d{0,8}")) {
+      throw new IllegalArgumentException("it must be a whole number of MB, such as 1024");
+    }
+    return text;
   }
 
   private static String finiteNumber(String text) {

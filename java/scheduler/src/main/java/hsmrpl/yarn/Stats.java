@@ -16,7 +16,9 @@ public final class Stats {
     /** A kernel was built again after a fault. */
     REBUILD,
     /** Hadoop's own code served a heartbeat. */
-    STOCK_HEARTBEAT
+    STOCK_HEARTBEAT,
+    /** A record did not reach the recording. */
+    RECORD_LOST
   }
 
   /** How long heartbeats took from the offer to the kernel's answer. */

@@ -34,6 +34,8 @@ final class Columns {
         return withQueues(Cluster.hsmrpl(column), leaves);
       case "planner-off":
         return withQueues(Cluster.hsmrpl(), leaves).set(PLANNER, "off");
+      case "speed-rule":
+        return withQueues(Cluster.hsmrpl(), leaves).set(PLANNER, "speeds");
       case "afsa":
       case "iafsa":
         return withQueues(Cluster.hsmrpl(), leaves).set(PLANNER, column);

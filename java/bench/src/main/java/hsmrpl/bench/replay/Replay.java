@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import hsmrpl.testkit.Cluster;
+import hsmrpl.testkit.Setup;
 import hsmrpl.yarn.Stats;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +20,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplSchedu
 /**
  * Replays workloads through a real ResourceManager. Each argument is an outcome file to make,
  * {@code FOLDER/COLUMN.json}, from {@code FOLDER/workload.json}. {@code hsmrpl bench prepare}
- * writes the workloads and prints these arguments.
+ * writes the workloads and prints these arguments. System properties that begin with {@code yarn.}
+ * become settings.
  */
 public final class Replay {
   private static final ObjectMapper JSON =
@@ -52,7 +54,11 @@ public final class Replay {
     Workload workload =
         JSON.readValue(outcomeFile.resolveSibling("workload.json").toFile(), Workload.class);
     Outcome outcome;
-    try (Cluster cluster = Columns.setup(column, workload.leaves()).start()) {
+    Setup setup = Columns.setup(column, workload.leaves());
+    System.getProperties().stringPropertyNames().stream()
+        .filter(name -> name.startsWith("yarn."))
+        .forEach(name -> setup.set(name, System.getProperty(name)));
+    try (Cluster cluster = setup.start()) {
       outcome = new Run(workload, cluster).finish();
       if (cluster.scheduler() instanceof HsmrplScheduler) {
         requireKernelDecided((HsmrplScheduler) cluster.scheduler(), outcomeFile);

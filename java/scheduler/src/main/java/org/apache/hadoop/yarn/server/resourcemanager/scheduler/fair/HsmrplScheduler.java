@@ -2,6 +2,7 @@ package org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair;
 
 import hsmrpl.Occupancy;
 import hsmrpl.monitor.Monitor;
+import hsmrpl.record.Recorder;
 import hsmrpl.web.PageInitializer;
 import hsmrpl.yarn.AppPriorities;
 import hsmrpl.yarn.AppProfile;
@@ -22,6 +23,7 @@ import org.apache.hadoop.thirdparty.com.google.common.util.concurrent.SettableFu
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
@@ -33,6 +35,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
@@ -56,6 +60,10 @@ public class HsmrplScheduler extends FairScheduler {
 
   @SuppressWarnings("this-escape") // The supervisor only keeps the reference until it is started.
   private final HsmrplSupervisor supervisor = new HsmrplSupervisor(this);
+
+  @SuppressWarnings("this-escape") // It calls back only once it is configured.
+  private final Recorder recorder =
+      new Recorder(() -> getClock().getTime(), () -> stats().add(Stats.Event.RECORD_LOST));
 
   private final Monitor monitor = new Monitor(this, supervisor.stats(), this::askMirror);
 
@@ -120,6 +128,7 @@ public class HsmrplScheduler extends FairScheduler {
     PageInitializer.enlist(conf);
     super.serviceInit(conf);
     locked(() -> supervisor.start(settings));
+    recorder.configure(settings, rmContext);
   }
 
   @Override
@@ -135,6 +144,7 @@ public class HsmrplScheduler extends FairScheduler {
       super.serviceStop();
     } finally {
       locked(supervisor::stop);
+      recorder.close();
     }
   }
 
@@ -144,6 +154,7 @@ public class HsmrplScheduler extends FairScheduler {
     super.reinitialize(conf, context);
     Settings settings = SettingsLoader.atRefresh(conf, context, settings());
     locked(() -> supervisor.configure(settings));
+    recorder.configure(settings, context);
   }
 
   @Hook
@@ -209,6 +220,15 @@ public class HsmrplScheduler extends FairScheduler {
     } else {
       super.handle(event);
     }
+    recorder.handled(event);
+  }
+
+  @Hook
+  @Override
+  protected void completedContainerInternal(
+      RMContainer container, ContainerStatus status, RMContainerEventType event) {
+    super.completedContainerInternal(container, status, event);
+    recorder.exited(container.getContainerId(), status);
   }
 
   private void removeNode(NodeRemovedSchedulerEvent event) {
@@ -338,8 +358,18 @@ public class HsmrplScheduler extends FairScheduler {
     HsmrplApp app = currentAttempt(id.getApplicationId());
     boolean isForMaster = app != null && app.beginCall();
     try {
-      return super.allocate(
-          id, asks, schedulingRequests, releases, blacklistAdditions, blacklistRemovals, updates);
+      recorder.asked(id.getApplicationId(), asks);
+      Allocation answer =
+          super.allocate(
+              id,
+              asks,
+              schedulingRequests,
+              releases,
+              blacklistAdditions,
+              blacklistRemovals,
+              updates);
+      recorder.fetched(id.getApplicationId(), answer.getContainers());
+      return answer;
     } finally {
       if (isForMaster) {
         app.endCall();

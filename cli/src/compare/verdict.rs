@@ -1,0 +1,163 @@
+//! The answer in a few sentences, and how far to trust it.
+
+use serde::Serialize;
+
+use super::{Run, is_later, paired, run_of};
+use crate::input::Notes;
+use crate::metrics::{mean, quantile, sorted};
+use crate::sim::Policy;
+use crate::simulate::stall_warning;
+use crate::table::{change, counted, percent, seconds};
+
+/// A change in the mean below this share is no reason to act.
+const NO_CHANGE: f64 = 0.02;
+
+/// The simulation is close to the record if the means are within the first share, and half of the
+/// jobs within the second.
+const CLOSE: (f64, f64) = (0.10, 0.20);
+
+const FEW_JOBS: usize = 50;
+
+#[derive(Serialize)]
+pub struct Verdict {
+    /// The better of the two Fair settings.
+    pub baseline: Policy,
+    /// The change in mean job time, as a share of the baseline's. Below zero is a gain.
+    pub mean_change: f64,
+    pub headline: String,
+    pub details: String,
+    pub trust: String,
+    pub warnings: Vec<String>,
+    check: Option<Check>,
+}
+
+/// One simulated policy beside the times that were really recorded.
+#[derive(Serialize)]
+struct Check {
+    policy: Policy,
+    jobs: usize,
+    recorded_mean_s: f64,
+    simulated_mean_s: f64,
+    /// Half of the jobs are within this share of their recorded time.
+    median_error: f64,
+}
+
+impl Check {
+    fn of(run: &Run) -> Option<Self> {
+        let pairs = run.results.iter().filter_map(|result| {
+            Some((result.job.recorded_ms?.max(1) as f64 / 1000.0, result.time_s()?))
+        });
+        let pairs: Vec<(f64, f64)> = pairs.collect();
+        let errors =
+            sorted(pairs.iter().map(|(recorded, simulated)| (simulated / recorded - 1.0).abs()));
+        (!pairs.is_empty()).then(|| Self {
+            policy: run.policy,
+            jobs: pairs.len(),
+            recorded_mean_s: mean(pairs.iter().map(|pair| pair.0)),
+            simulated_mean_s: mean(pairs.iter().map(|pair| pair.1)),
+            median_error: quantile(&errors, 0.5),
+        })
+    }
+
+    fn mean_error(&self) -> f64 {
+        (self.simulated_mean_s / self.recorded_mean_s - 1.0).abs()
+    }
+
+    fn sentence(&self, mean_change: f64) -> String {
+        let judgement = if self.mean_error() > CLOSE.0 || self.median_error > CLOSE.1 {
+            "That is a poor match: check the cluster and queues that were assumed before relying on this."
+        } else if mean_change.abs() >= NO_CHANGE && mean_change.abs() <= self.mean_error() {
+            "That is a close match, but the change is no larger than the mismatch."
+        } else {
+            "That is a close match."
+        };
+        format!(
+            "Simulated {} gives a mean of {} s where {} s was recorded ({}) over {}, and half of them are within {} of their recorded time. {judgement}",
+            self.policy.title(),
+            seconds(self.simulated_mean_s),
+            seconds(self.recorded_mean_s),
+            change(self.recorded_mean_s, self.simulated_mean_s),
+            counted(self.jobs, "job"),
+            percent(Some(self.median_error)),
+        )
+    }
+}
+
+impl Verdict {
+    pub(super) fn of(runs: &[Run], notes: &Notes) -> Self {
+        let [fair, delay, after] =
+            [Policy::Fair, Policy::FairDelay, Policy::Hsmrpl].map(|policy| run_of(runs, policy));
+        let standing = |run: &Run| (run.report.all.unfinished, run.report.all.mean_s);
+        let before = if standing(delay) < standing(fair) { delay } else { fair };
+        let mean_change = after.report.all.mean_s / before.report.all.mean_s.max(1e-3) - 1.0;
+
+        // Which Fair the cluster ran is not in any trace, so the closer one is checked.
+        let candidates =
+            notes.recorded_under.map_or(vec![fair, delay], |policy| vec![run_of(runs, policy)]);
+        let check = candidates
+            .into_iter()
+            .filter_map(Check::of)
+            .min_by(|a, b| a.mean_error().total_cmp(&b.mean_error()));
+        let unchecked = "There are no recorded job times to check the simulation against, so take this as an illustration.";
+
+        let stalls = runs.iter().filter(|run| run.report.all.unfinished > 0);
+        let mut warnings: Vec<String> =
+            stalls.map(|run| stall_warning(run.policy, &run.report)).collect();
+        if after.results.len() < FEW_JOBS {
+            warnings.push(format!(
+                "With only {}, chance plays a large part.",
+                counted(after.results.len(), "job")
+            ));
+        }
+        if !notes.caveats.is_empty() {
+            warnings.push(format!(
+                "Not simulated, and could change this: {}.",
+                notes.caveats.join("; ")
+            ));
+        }
+        Self {
+            baseline: before.policy,
+            mean_change,
+            headline: headline(before, after, mean_change),
+            details: details(before, after),
+            trust: check.as_ref().map_or(unchecked.into(), |check| check.sentence(mean_change)),
+            warnings,
+            check,
+        }
+    }
+}
+
+fn headline(before: &Run, after: &Run, mean_change: f64) -> String {
+    let (from, to) = (&before.report.all, &after.report.all);
+    if from.unfinished + to.unfinished > 0 {
+        return "No verdict: some jobs never finish in the simulation.".into();
+    }
+    let effect = match 100.0 * mean_change {
+        _ if mean_change.abs() < NO_CHANGE => "leave mean job time about the same".into(),
+        points if points < 0.0 => format!("cut mean job time by {:.0}%", -points),
+        points => format!("lengthen mean job time by {points:.0}%"),
+    };
+    format!("hsmrpl would {effect}, from {} s to {} s.", seconds(from.mean_s), seconds(to.mean_s))
+}
+
+fn details(before: &Run, after: &Run) -> String {
+    let (from, to) = (&before.report.all, &after.report.all);
+    let share = |chosen: fn(f64, f64) -> bool| {
+        100.0
+            * mean(
+                paired(before, after)
+                    .map(|(_, before_s, after_s)| f64::from(chosen(before_s, after_s))),
+            )
+    };
+    format!(
+        "That is against {}, the better of FairScheduler's two settings here. The 99th percentile goes from {} s to {} s, \
+         and the longest job from {} s to {} s. {:.0}% of jobs finish noticeably sooner and {:.0}% later.",
+        before.policy.title(),
+        seconds(from.p99_s),
+        seconds(to.p99_s),
+        seconds(from.longest_s),
+        seconds(to.longest_s),
+        share(|before_s, after_s| is_later(after_s, before_s)),
+        share(is_later),
+    )
+}

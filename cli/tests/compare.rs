@@ -1,0 +1,130 @@
+//! `hsmrpl compare` with its page, and `hsmrpl tune`.
+
+mod common;
+
+use common::{Desk, assert_mentions, number};
+use std::process::Command;
+
+const MARKUP: &str = "<img src=x onerror=alert()>";
+
+/// One node. A long job gives way to twelve short ones, which under Fair it would not.
+fn trace(recorded_s: [f64; 13]) -> Desk {
+    let mut rows = format!(
+        "job,user,submit_s,maps,map_s,recorded_s\nlong,{MARKUP},7,4,59.5,{}\n",
+        recorded_s[0]
+    );
+    for (run, recorded_s) in recorded_s.iter().enumerate().skip(1) {
+        rows += &format!("short-{run},ann,{},8,4.5,{recorded_s}\n", 6 * run);
+    }
+    Desk::new().with("jobs.csv", rows)
+}
+
+#[test]
+fn the_verdict_is_against_the_better_fair_and_names_who_loses() {
+    let comparison = trace([10.0; 13]).json("compare jobs.csv --nodes 1");
+    let policies = comparison["policies"].as_array().unwrap();
+    let names: Vec<_> = policies.iter().map(|run| &run["policy"]).collect();
+    assert_eq!(names, ["fifo", "fair", "fair-delay", "paper", "hsmrpl"]);
+    let mean = |index: usize| number(&policies[index]["mean_s"]);
+    let change = number(&comparison["verdict"]["mean_change"]);
+    assert!((change - (mean(4) / mean(1).min(mean(2)) - 1.0)).abs() < 1e-9 && change < -0.2);
+    let losers = comparison["finish_later"].as_array().unwrap();
+    assert_eq!(losers.iter().map(|loser| &loser["job"]).collect::<Vec<_>>(), ["long"]);
+}
+
+#[test]
+fn trust_follows_how_well_fair_matches_the_record() {
+    let under_fair: [f64; 13] =
+        trace([1.0; 13]).column("jobs.csv --nodes 1 --policy fair", "time_s").try_into().unwrap();
+    let trust = |recorded_s| {
+        trace(recorded_s).json("compare jobs.csv --nodes 1")["verdict"]["trust"].clone()
+    };
+    assert_mentions(&trust(under_fair), "a close match.");
+    assert_mentions(&trust(under_fair.map(|seconds| 3.0 * seconds)), "a poor match");
+    assert_mentions(
+        &Desk::new().json("compare --jobs 50 --nodes 10")["verdict"]["trust"],
+        "no recorded job times",
+    );
+}
+
+#[test]
+fn what_is_not_simulated_is_in_the_verdict() {
+    let preempting = "<allocations><defaultMinSharePreemptionTimeout>5</defaultMinSharePreemptionTimeout></allocations>";
+    let desk = trace([10.0; 13]).with("queues.xml", preempting);
+    assert_mentions(
+        &desk.json("compare jobs.csv --queues queues.xml")["verdict"]["warnings"],
+        "preemption",
+    );
+}
+
+fn page() -> Desk {
+    let desk = trace([10.0; 13]);
+    desk.run("compare jobs.csv --nodes 1 --html page.html").unwrap();
+    desk
+}
+
+#[test]
+fn the_page_needs_nothing_else_and_escapes_names() {
+    let page = page().read("page.html");
+    assert!(page.contains("&lt;img src=x") && !page.contains("<img") && !page.contains("<script"));
+    assert!(!page.contains("href=") && !page.contains("url("));
+}
+
+#[test]
+#[ignore = "needs chromium and pdftotext; run by `make test-page`"]
+fn a_browser_shows_the_verdict_first_and_then_the_charts() {
+    let desk = page();
+    let run = |program: &str, arguments: &str| {
+        let output = Command::new(program)
+            .current_dir(desk.path(""))
+            .args(arguments.split(' '))
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    run(
+        "chromium",
+        "--headless --no-sandbox --disable-background-networking --user-data-dir=profile --no-pdf-header-footer --print-to-pdf=page.pdf page.html",
+    );
+    let shown =
+        run("pdftotext", "-raw page.pdf -").split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(shown.starts_with("hsmrpl would cut mean job time by"), "{shown}");
+    let mut rest = shown.as_str();
+    for text in [
+        "How far to trust it",
+        "Job time in seconds",
+        "Who gains",
+        "Who finishes later",
+        MARKUP,
+        "Node-local maps, %",
+        "Timeline",
+        "Minutes",
+        "What was assumed",
+    ] {
+        rest = rest
+            .split_once(text)
+            .unwrap_or_else(|| panic!("{text:?} is missing or misplaced in: {shown}"))
+            .1;
+    }
+}
+
+#[test]
+fn tuning_is_judged_on_jobs_that_it_did_not_see() {
+    let desk = Desk::new();
+    let tuned = desk.json("tune --jobs 150 --nodes 10 --goal tail");
+    assert_eq!(
+        (number(&tuned["searched"]["jobs"]), number(&tuned["unseen"]["jobs"])),
+        (100.0, 50.0)
+    );
+    let gain =
+        |part: &str| 1.0 - number(&tuned[part]["tuned_s"]) / number(&tuned[part]["default_s"]);
+    assert!(gain("searched") > 0.0);
+    assert_eq!(tuned["recommended"], gain("unseen") > 0.01);
+    let beta = format!(
+        "<name>yarn.scheduler.hsmrpl.beta</name>\n  <value>{}</value>",
+        number(&tuned["beta"])
+    );
+    assert!(tuned["yarn_site"].as_str().unwrap().contains(&beta));
+    desk.refuses("tune --jobs 5", "at least 9 jobs");
+}

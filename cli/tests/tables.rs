@@ -1,0 +1,103 @@
+//! SWIM and CSV traces, files and folders.
+
+mod common;
+
+use common::{Desk, assert_mentions};
+use flate2::{Compression, write::GzEncoder};
+use std::io::Write;
+
+/// One empty map; then 300 MiB, which is three maps, with 1.5 GiB for two reduces.
+const SWIM: &str = "job0\t10\t10\t0\t0\t0\njob1\t25\t15\t314572800\t1073741824\t536870912\n";
+const CSV: &str = "job,submit_s,maps,map_s\na,0,3,4.5\nb,2,1,8\n";
+
+fn simulated(name: &str, content: impl AsRef<[u8]>) -> serde_json::Value {
+    Desk::new().with(name, content).json(&format!("simulate {name} --nodes 4"))
+}
+
+fn gzipped(text: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn swim_bytes_become_tasks() {
+    let desk = Desk::new().with("day.tsv", SWIM);
+    assert_eq!(desk.column("day.tsv", "maps"), [1.0, 3.0]);
+    assert_eq!(desk.column("day.tsv", "submit_s"), [0.0, 15.0]);
+    assert_eq!(desk.column("day.tsv --nodes 4", "ideal_s")[0], 2.0);
+    assert_mentions(&desk.json("simulate day.tsv")["notes"]["read"], "6 tasks in 2 jobs");
+}
+
+#[test]
+fn swim_is_the_same_however_it_was_saved() {
+    let clean = simulated("day.tsv", SWIM);
+    for saved in [
+        SWIM.replace('\n', "\tinputPath1\toutputPath\t\r\n"),
+        SWIM.replace('\t', "   "),
+        format!("name,submit,gap,input,shuffle,output\n\n{}", SWIM.replace('\t', ",")),
+    ] {
+        assert_eq!(simulated("day.tsv", &saved), clean, "{saved}");
+    }
+    assert_eq!(simulated("day.tsv.gz", gzipped(SWIM)), clean);
+}
+
+#[test]
+fn a_csv_is_the_same_however_it_was_saved() {
+    let clean = simulated("jobs.csv", CSV);
+    for saved in [
+        "\u{feff}Last week\r\n\r\nJob;Submit (s);MAPS;map_s\r\na;0;3;4,5\r\n;;;\r\nb;2;1;8",
+        "map_s, maps ,submit_s,job\r8,1,1700000002,b\r4.5,3,1700000000,\"a\"\r",
+    ] {
+        assert_eq!(simulated("jobs.csv", saved)["mean_s"], clean["mean_s"], "{saved}");
+    }
+    let utf16: Vec<u8> =
+        format!("\u{feff}{CSV}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(simulated("jobs.csv", utf16), clean);
+}
+
+#[test]
+fn a_broken_table_is_refused_with_its_name_line_and_cause() {
+    for (content, cause) in [
+        (format!("{SWIM}\njob2\t30\t5\t-1\t0\t0\n"), "t.txt: line 4: the input size is \"-1\""),
+        (format!("job\t1\t1\tmuch\t0\t0\n{SWIM}"), "line 1: the input size is \"much\""),
+        (format!("{SWIM}job2\t30\t5"), "line 3: the input size is missing"),
+        (format!("{CSV}c,3,2.5,1\n"), "line 4: maps is 2.5"),
+        (format!("{CSV}c,3,2,1,5\n"), "line 4: there are more cells"),
+        (format!("{CSV}c,3,2,NaN\n"), "line 4: map_s is \"NaN\""),
+        (format!("{CSV}c,3,99999999999,1\n"), "from 0 to 1000000"),
+        (
+            "submit_s;maps;map_s\n0;1.200;1\n".into(),
+            "line 2: maps is \"1.200\", which may or may not be in thousands",
+        ),
+        ("job,submit_s,maps\na,0,1\n".into(), "line 1: the header has no column map_s"),
+        ("job,submit_s,maps,map_s\n".into(), "no job that finished"),
+        ("Dear reader\n".into(), "not a known format"),
+        (String::new(), "t.txt: the file is empty"),
+    ] {
+        Desk::new().with("t.txt", content).refuses("simulate t.txt", cause);
+    }
+    Desk::new().refuses("simulate absent.tsv", "absent.tsv: No such file");
+    Desk::new()
+        .with("cut.tsv.gz", &gzipped(SWIM)[..30])
+        .refuses("simulate cut.tsv.gz", "cut.tsv.gz: ");
+}
+
+#[test]
+fn a_folder_is_read_through_and_what_is_passed_over_is_said() {
+    let desk = Desk::new()
+        .with("all/a.csv", CSV)
+        .with("all/below/b.tsv.gz", gzipped(SWIM))
+        .with("all/README", "hello");
+    let report = desk.json("simulate all");
+    assert_eq!(report["jobs"], 4);
+    assert_mentions(&report["notes"]["read"], "passed over 1 file");
+}
+
+#[test]
+fn an_input_is_never_overwritten() {
+    let desk = Desk::new().with("jobs.csv", CSV);
+    desk.refuses("simulate jobs.csv --csv ./jobs.csv", "would overwrite");
+    desk.refuses("compare jobs.csv --html jobs.csv", "would overwrite");
+    assert_eq!(desk.read("jobs.csv"), CSV);
+}
