@@ -51,7 +51,9 @@ impl Open {
         });
         self.journal.clear();
         self.journal.shrink_to(KEPT_WORDS);
-        self.count_bytes(self.session.bytes());
+        if let Some(bytes) = self.session.bytes_if_grown() {
+            self.count_bytes(bytes);
+        }
         outcome
     }
 }
@@ -124,7 +126,7 @@ pub unsafe extern "system" fn Java_hsmrpl_Native_close(_: *mut JNIEnv, _: jclass
 ///
 /// # Safety
 /// `kernel` came from `open`, is not closed, and is in use by no other thread. Neither array is
-/// null.
+/// null, and `journal` holds at least `length` words.
 #[unsafe(no_mangle)]
 pub unsafe extern "system" fn Java_hsmrpl_Native_exchange(
     env: *mut JNIEnv,
@@ -139,13 +141,8 @@ pub unsafe extern "system" fn Java_hsmrpl_Native_exchange(
     let (open, jni) = unsafe { (&mut *(kernel as *mut Open), &(**env).v1_2) };
     if length > 0 {
         open.journal.resize(length as usize, 0);
-        // SAFETY: the buffer holds `length` words. If the array does not, the JVM throws.
-        unsafe {
-            (jni.GetLongArrayRegion)(env, journal, 0, length, open.journal.as_mut_ptr());
-            if (jni.ExceptionCheck)(env) {
-                return 0;
-            }
-        }
+        // SAFETY: both the buffer and the array hold `length` words.
+        unsafe { (jni.GetLongArrayRegion)(env, journal, 0, length, open.journal.as_mut_ptr()) };
         if let Err(message) = open.apply(wire::instant(now)) {
             // SAFETY: as above, and no exception is pending.
             unsafe { throw(env, &message) };

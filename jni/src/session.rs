@@ -1,6 +1,7 @@
 //! Applies a journal to a kernel, turning Java's numbers and names into handles.
 
 use std::collections::HashMap;
+use std::mem;
 
 use hsmrpl::{
     Decision, Error, Instant, JobId, Limits, NodeId, Outcome, QueueId, RequestId, Result, TaskId,
@@ -25,6 +26,7 @@ struct Job {
 
 pub struct Session {
     heap: HeapKernel,
+    limits: Limits,
     nodes: Numbered<NodeId>,
     queues: Numbered<QueueId>,
     jobs: Numbered<Job>,
@@ -35,11 +37,23 @@ impl Session {
         let heap = HeapKernel::new(Limits { history: HISTORY, ..Limits::default() })?;
         let mut queues = Numbered::default();
         *queues.entry(0)? = Some(heap.get().root_queue());
-        Ok(Self { heap, nodes: Numbered::default(), queues, jobs: Numbered::default() })
+        Ok(Self {
+            limits: heap.get().limits(),
+            heap,
+            nodes: Numbered::default(),
+            queues,
+            jobs: Numbered::default(),
+        })
     }
 
     pub fn bytes(&self) -> usize {
         self.heap.bytes()
+    }
+
+    /// Working out the size takes longer than an idle heartbeat does.
+    pub fn bytes_if_grown(&mut self) -> Option<usize> {
+        let limits = self.heap.get().limits();
+        (mem::replace(&mut self.limits, limits) != limits).then(|| self.bytes())
     }
 
     /// Stops at the first entry that fails, and says which.

@@ -149,10 +149,13 @@ public final class Kernel implements AutoCloseable {
         throw new IllegalStateException("the kernel is closed");
       }
       decisions.reset(reply, 0);
-      int length = Native.exchange(pointer, journal.words(), journal.length(), now, reply);
+      // Native code relies on this length, even if another thread is misusing the journal.
+      long[] words = journal.words();
+      int length =
+          Native.exchange(pointer, words, Math.min(journal.length(), words.length), now, reply);
       if (length > reply.length) {
         reply = new long[2 * length];
-        Native.exchange(pointer, journal.words(), 0, now, reply);
+        Native.exchange(pointer, words, 0, now, reply);
       }
       return length;
     } finally {

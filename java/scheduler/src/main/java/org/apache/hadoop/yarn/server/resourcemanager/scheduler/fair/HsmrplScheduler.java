@@ -5,8 +5,6 @@ import hsmrpl.monitor.Monitor;
 import hsmrpl.record.Recorder;
 import hsmrpl.web.PageInitializer;
 import hsmrpl.yarn.AppPriorities;
-import hsmrpl.yarn.AppProfile;
-import hsmrpl.yarn.HadoopInternals;
 import hsmrpl.yarn.Hook;
 import hsmrpl.yarn.JobMirror;
 import hsmrpl.yarn.Mirror;
@@ -55,13 +53,12 @@ import org.slf4j.LoggerFactory;
  * <p>Hadoop's own objects remain the truth. Each method here lets FairScheduler make its change and
  * then tells the kernel, so Hadoop's own code can take over at any moment.
  */
+@SuppressWarnings("this-escape") // Its parts only keep the reference until the service starts.
 public class HsmrplScheduler extends FairScheduler {
   private static final Logger LOG = LoggerFactory.getLogger(HsmrplScheduler.class);
 
-  @SuppressWarnings("this-escape") // The supervisor only keeps the reference until it is started.
   private final HsmrplSupervisor supervisor = new HsmrplSupervisor(this);
 
-  @SuppressWarnings("this-escape") // It calls back only once it is configured.
   private final Recorder recorder =
       new Recorder(() -> getClock().getTime(), () -> stats().add(Stats.Event.RECORD_LOST));
 
@@ -279,13 +276,8 @@ public class HsmrplScheduler extends FairScheduler {
       ApplicationAttemptId id, boolean keepsContainers, boolean isRecovering) {
     locked(
         () -> {
-          SchedulerApplication<FSAppAttempt> application = applications.get(id.getApplicationId());
-          HsmrplApp attempt = newAttempt(id, application);
-          if (keepsContainers) {
-            attempt.transferStateFromPreviousAttempt(application.getCurrentAppAttempt());
-          }
-          application.setCurrentAppAttempt(attempt);
-          boolean runnable = admit(attempt);
+          HsmrplApp attempt = HsmrplAdmission.newAttempt(this, id, keepsContainers);
+          boolean runnable = HsmrplAdmission.enqueue(this, attempt);
           supervisor.report(session -> session.mirror.addJob(attempt, runnable));
           LOG.info("Added {} of user {}", id, attempt.getUser());
           if (!isRecovering) {
@@ -295,38 +287,6 @@ public class HsmrplScheduler extends FairScheduler {
                 .handle(new RMAppAttemptEvent(id, RMAppAttemptEventType.ATTEMPT_ADDED));
           }
         });
-  }
-
-  private HsmrplApp newAttempt(
-      ApplicationAttemptId id, SchedulerApplication<FSAppAttempt> application) {
-    RMApp app = rmContext.getRMApps().get(id.getApplicationId());
-    FSAppAttempt previous = application.getCurrentAppAttempt();
-    AppProfile profile =
-        previous instanceof HsmrplApp
-            ? ((HsmrplApp) previous).profile()
-            : new AppProfile(app, application.getUser(), getClock().getTime());
-    HsmrplApp attempt =
-        new HsmrplApp(
-            this, id, application.getUser(), (FSLeafQueue) application.getQueue(), profile);
-    attempt.setAppPriority(AppPriorities.of(app));
-    return attempt;
-  }
-
-  /** Puts an attempt in its queue, and returns whether the limits on running apps let it run. */
-  private boolean admit(HsmrplApp attempt) {
-    FSLeafQueue queue = attempt.getQueue();
-    boolean runnable = maxRunningEnforcer.canAppBeRunnable(queue, attempt);
-    queue.addApp(attempt, runnable);
-    if (runnable) {
-      maxRunningEnforcer.trackRunnableApp(attempt);
-    } else {
-      maxRunningEnforcer.trackNonRunnableApp(attempt);
-    }
-    RMApp app = rmContext.getRMApps().get(attempt.getApplicationId());
-    boolean isUnmanaged =
-        app != null && app.getApplicationSubmissionContext() != null && attempt.getUnmanagedAM();
-    HadoopInternals.submitAttempt(queue.getMetrics(), attempt.getUser(), isUnmanaged);
-    return runnable;
   }
 
   @Hook

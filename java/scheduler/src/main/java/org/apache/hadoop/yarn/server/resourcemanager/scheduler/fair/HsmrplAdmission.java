@@ -1,0 +1,53 @@
+package org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair;
+
+import hsmrpl.yarn.AppPriorities;
+import hsmrpl.yarn.AppProfile;
+import hsmrpl.yarn.HadoopInternals;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
+
+/** Starts an attempt as FairScheduler would, but of our own class. It needs the write lock. */
+final class HsmrplAdmission {
+  private HsmrplAdmission() {}
+
+  /** Makes an attempt, and makes it its app's current one. */
+  static HsmrplApp newAttempt(
+      FairScheduler scheduler, ApplicationAttemptId id, boolean keepsContainers) {
+    SchedulerApplication<FSAppAttempt> application =
+        scheduler.getSchedulerApplications().get(id.getApplicationId());
+    RMApp app = scheduler.getRMContext().getRMApps().get(id.getApplicationId());
+    FSAppAttempt previous = application.getCurrentAppAttempt();
+    AppProfile profile =
+        previous instanceof HsmrplApp
+            ? ((HsmrplApp) previous).profile()
+            : new AppProfile(app, application.getUser(), scheduler.getClock().getTime());
+    HsmrplApp attempt =
+        new HsmrplApp(
+            scheduler, id, application.getUser(), (FSLeafQueue) application.getQueue(), profile);
+    attempt.setAppPriority(AppPriorities.of(app));
+    if (keepsContainers) {
+      attempt.transferStateFromPreviousAttempt(previous);
+    }
+    application.setCurrentAppAttempt(attempt);
+    return attempt;
+  }
+
+  /** Puts an attempt in its queue, and returns whether the limits on running apps let it run. */
+  static boolean enqueue(FairScheduler scheduler, HsmrplApp attempt) {
+    MaxRunningAppsEnforcer limits = scheduler.maxRunningEnforcer;
+    FSLeafQueue queue = attempt.getQueue();
+    boolean runnable = limits.canAppBeRunnable(queue, attempt);
+    queue.addApp(attempt, runnable);
+    if (runnable) {
+      limits.trackRunnableApp(attempt);
+    } else {
+      limits.trackNonRunnableApp(attempt);
+    }
+    RMApp app = scheduler.getRMContext().getRMApps().get(attempt.getApplicationId());
+    boolean isUnmanaged =
+        app != null && app.getApplicationSubmissionContext() != null && attempt.getUnmanagedAM();
+    HadoopInternals.submitAttempt(queue.getMetrics(), attempt.getUser(), isUnmanaged);
+    return runnable;
+  }
+}
