@@ -28,7 +28,7 @@ format:
 	$(MVN) spotless:apply
 
 # Every figure in the docs. Each part is a target of its own.
-bench: bench-cost bench-kernel bench-planner bench-jobs
+bench: bench-cost bench-kernel bench-planner bench-jobs bench-page
 
 bench-kernel:
 	@cargo bench -q -p hsmrpl-heap --bench kernel

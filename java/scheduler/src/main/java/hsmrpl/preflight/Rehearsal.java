@@ -1,6 +1,7 @@
 package hsmrpl.preflight;
 
 import hsmrpl.Kernel;
+import hsmrpl.monitor.Words;
 import hsmrpl.yarn.Settings;
 import hsmrpl.yarn.Settings.Key;
 import hsmrpl.yarn.SettingsLoader;
@@ -12,12 +13,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContextImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.placement.PlacementManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairSchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplRequirements;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplScheduler;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
@@ -143,11 +146,23 @@ final class Rehearsal {
           scheduler.getQueueManager().getQueues().stream()
               .map(FSQueue::getName)
               .collect(Collectors.toSet());
-      findings.pass("the scheduler is ready with " + queues.size() + " queues, root included");
+      findings.pass(
+          Words.count(queues.size(), "queue")
+              + ", root included, under policy "
+              + scheduler.settings().get(Key.POLICY));
+      checkAllocationFile();
       scheduler.settings().unknown(queues).forEach(findings::warn);
       if (scheduler.standInReason() != null && !scheduler.settings().isStock()) {
         findings.warn("Hadoop's own code would schedule, because " + scheduler.standInReason());
       }
+    }
+  }
+
+  /** Hadoop starts all the same if a relative name is not on the class path. */
+  private void checkAllocationFile() {
+    String name = conf.get(FairSchedulerConfiguration.ALLOCATION_FILE, "fair-scheduler.xml");
+    if (!new Path(name).isAbsolute() && ClassLoader.getSystemResource(name) == null) {
+      findings.warn("the allocation file " + name + " is not on the class path");
     }
   }
 }

@@ -3,11 +3,13 @@ package hsmrpl.operating;
 import static hsmrpl.testkit.Ask.containers;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import hsmrpl.monitor.Monitor;
 import hsmrpl.testkit.Cluster;
 import hsmrpl.testkit.Node;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.concurrent.FutureTask;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplScheduler;
 import org.junit.jupiter.api.Test;
 
 /** How long pages take with 10,000 waiting apps in one leaf, and what heartbeats feel of it. */
@@ -22,7 +24,7 @@ class PageBenchmark {
       Cluster cluster = site.cluster;
       Node node = cluster.addNodes(100, 20, 1024, 1).get(0);
       for (int app = 0; app < APPS; app++) {
-        cluster.app("root.q").user("user" + app % 50).submit().ask(containers(2 + app % 100));
+        cluster.app("root.q").user("user" + app % 50).submit().ask(containers(200 + app % 100));
       }
       cluster.tick(5);
       assertEquals(APPS, site.json("/hsmrpl/json").at("/queues/0/waitingApps").asInt());
@@ -31,7 +33,18 @@ class PageBenchmark {
       measure(site, node, "/hsmrpl");
       measure(site, node, "/hsmrpl/json?limit=" + APPS);
       measure(site, node, "/cluster/scheduler");
+      measureReasons(((HsmrplScheduler) cluster.scheduler()).monitor());
     }
+  }
+
+  private static void measureReasons(Monitor monitor) {
+    long[] steps = new long[1000];
+    for (int step = 0; step < steps.length; step++) {
+      long start = System.nanoTime();
+      monitor.update();
+      steps[step] = System.nanoTime() - start;
+    }
+    System.out.printf(Locale.US, "%nReasons add %.2f ms to each periodic update.%n", ms(steps));
   }
 
   /** Prints medians. The clock moves between rounds, so that none is served from the cache. */

@@ -68,12 +68,14 @@ class PreflightIT {
     Files.delete(home.resolve("lib/hsmrpl-yarn.jar"));
     site.set(YarnConfiguration.RM_SCHEDULER, FairScheduler.class.getName());
     site.set(SETTING + "polcy", "fair");
+    site.set("yarn.scheduler.fair.allocation.file", "queues.xml");
     site.set(SETTING + "queue.elt.policy", "fair");
     assertEquals(0, java("-cp", classPath, RunJar.class.getName(), jar.toString()), output);
     assertLine("ok", "FairScheduler has all");
     assertLine("WARN", "copy it into");
     assertLine("WARN", "chooses stock FairScheduler");
     assertLine("WARN", SETTING + "polcy");
+    assertLine("WARN", "queues.xml is not on the class path");
     assertLine("WARN", "elt.policy is for a queue that does not exist");
   }
 
