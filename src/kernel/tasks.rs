@@ -149,7 +149,7 @@ impl Kernel<'_> {
     }
 
     /// Undoes a reservation that the caller could not make, as [`Kernel::refuse`] does a grant. The
-    /// request reserves nothing while it is parked, but is still granted where it fits.
+    /// request reserves nothing more in this offer, and is still granted where it fits.
     ///
     /// # Errors
     /// [`Error::StaleHandle`]; [`Error::WrongTaskState`] if the node is not reserved.
@@ -159,7 +159,7 @@ impl Kernel<'_> {
         self.state.clock.advance(now);
         self.reserve(node, None);
         self.demand.requests[request].parked =
-            Some(self.note_refusal(request, why).for_reservations_only());
+            Some(self.note_refusal(request, why).for_reservations_only(self.state.clock.now()));
         if let Some(offer) = self.state.offer.as_mut().filter(|offer| offer.node == node) {
             offer.ended = None;
         }

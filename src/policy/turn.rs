@@ -55,8 +55,9 @@ impl Parked {
         }
     }
 
-    pub fn for_reservations_only(self) -> Self {
-        Self { may_be_granted: true, ..self }
+    /// Another node may do, so this lasts only for the instant of the offer.
+    pub fn for_reservations_only(self, now: Instant) -> Self {
+        Self { may_be_granted: true, until: now.plus(1), ..self }
     }
 
     fn holds(&self, job: &Job, leaf: &Queue, now: Instant) -> bool {

@@ -40,17 +40,16 @@ impl Claim<'_> {
 
     fn by_memory(&self) -> (Tier, Ratios) {
         let (usage, minimum) = (self.usage.memory(), self.minimum.memory().min(self.demand));
-        let (tier, per) = if usage < minimum {
-            (Tier::BelowMinimum, minimum as f64)
-        } else if self.weight > 0.0 {
-            (Tier::Weighted, f64::from(self.weight))
+        let weightless = self.weight <= 0.0;
+        let weighted = (usage as f64 / if weightless { 1.0 } else { self.weight.into() }).to_bits();
+        let (tier, ratios) = if usage < minimum {
+            // Two that are equally far below their minimums go by weight, like any other two.
+            let tie_break = u64::from(weightless) << 63 | weighted;
+            (Tier::BelowMinimum, [(usage as f64 / minimum as f64).to_bits(), tie_break])
         } else {
-            (Tier::Weightless, 1.0)
+            (if weightless { Tier::Weightless } else { Tier::Weighted }, [weighted, 0])
         };
-        (
-            if self.demand == 0 { Tier::WantsNoMemory } else { tier },
-            [(usage as f64 / per).to_bits(), 0],
-        )
+        (if self.demand == 0 { Tier::WantsNoMemory } else { tier }, ratios)
     }
 
     /// FairScheduler compares two types as doubles, and more as floats, so ties fall the same way

@@ -31,6 +31,12 @@ fn a_queue_below_its_minimum_goes_first() {
 }
 
 #[test]
+fn queues_equally_far_below_their_minimums_go_by_weight() {
+    let needy = QueueConfig { minimum: Resources::slots(4), ..fair() };
+    assert_eq!(leaves(4, &[needy, QueueConfig { weight: 2.0, ..needy }]).beat(0), "ABBA");
+}
+
+#[test]
 fn a_queue_stops_at_its_maximum_or_at_a_higher_minimum() {
     let capped = QueueConfig { maximum: Resources::slots(2), ..fair() };
     assert_eq!(leaves(9, &[capped]).beat(0), "AA");

@@ -94,6 +94,9 @@ fn a_request_whose_reservation_was_refused_is_still_granted_where_it_fits() {
     scene.kernel.refuse_reservation(scene.nodes[0], Refusal::NodeUnfit, scene.now).unwrap();
     scene.finish_on(1);
     assert_eq!(scene.round(), ["", "A"]);
+    scene.ask_for('A', large(2), 1);
+    scene.pass(1);
+    assert_eq!(scene.beat(0), "[A]");
 }
 
 #[test]

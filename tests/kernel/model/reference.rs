@@ -143,7 +143,9 @@ impl Model {
         if sharing == Sharing::Memory {
             let minimum = config.minimum.memory().min(demand);
             return match usage.memory() {
-                used if used < minimum => vec![-1.0, ratio(used, minimum)],
+                used if used < minimum => {
+                    vec![-1.0, ratio(used, minimum), weightless, used as f64 / weight]
+                }
                 used => vec![weightless, used as f64 / weight],
             };
         }
