@@ -88,9 +88,7 @@ public final class Monitor {
   /** A bounded step, after each of the scheduler's updates. */
   public void update() {
     long now = now();
-    Occupancy occupancy = survey.occupancy();
-    kernelBytes = occupancy == null ? 0 : occupancy.bytes;
-    if (occupancy == null) {
+    if (!isKernelInCharge()) {
       waits.endAll();
     }
     survey.nextApps().forEach(app -> explain(app, now));
@@ -133,7 +131,7 @@ public final class Monitor {
   }
 
   long kernelBytes() {
-    return kernelBytes;
+    return isKernelInCharge() ? kernelBytes : 0;
   }
 
   long now() {
@@ -167,6 +165,8 @@ public final class Monitor {
     boolean isDue = samples.restartIfDue(now);
     if (isDue) {
       locality.sample(now);
+      Occupancy occupancy = survey.occupancy();
+      kernelBytes = occupancy == null ? 0 : occupancy.bytes;
     }
     Settings settings = scheduler.settings();
     if (isDue || settings != checkedSettings) {

@@ -21,7 +21,12 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
  */
 public final class Survey {
   /** How many apps or nodes are looked at in one hold of the lock. */
-  public static final int SLICE = 256;
+  private static final int SLICE = 256;
+
+  /** So many calls of {@link #nextApps} go round all apps, unless there are very many or few. */
+  private static final int CALLS_PER_ROUND = 20;
+
+  private static final int FEWEST_PER_CALL = 8;
 
   /** The way to the mirror, under the scheduler's write lock. */
   public interface Access {
@@ -37,7 +42,7 @@ public final class Survey {
     this.access = access;
   }
 
-  /** A slice of the apps. Successive calls go round all of them. */
+  /** A few of the apps. Successive calls go round all of them. */
   public List<AppStanding> nextApps() {
     return access.ask(mirror -> standings(mirror, nextJobs(mirror)), emptyList());
   }
@@ -76,7 +81,9 @@ public final class Survey {
   private List<JobMirror> nextJobs(Mirror mirror) {
     List<JobMirror> jobs = new ArrayList<>();
     int bound = mirror.jobs.bound();
-    for (int seen = 0; seen < bound && jobs.size() < SLICE; seen++) {
+    int share = (bound + CALLS_PER_ROUND - 1) / CALLS_PER_ROUND;
+    int most = Math.min(Math.max(share, FEWEST_PER_CALL), SLICE);
+    for (int seen = 0; seen < bound && jobs.size() < most; seen++) {
       nextNumber = nextNumber < bound ? nextNumber : 0;
       JobMirror job = mirror.jobs.get(nextNumber++);
       if (job != null) {

@@ -43,7 +43,7 @@ class MetricsTest {
         app.fetch();
       }
       app.ask(containers(4).priority(30));
-      cluster.tick(4);
+      cluster.tick(14);
 
       Map<String, Long> metrics = published();
       assertEquals(1, metrics.get("NodeLocalGrants"));

@@ -11,7 +11,6 @@ import hsmrpl.testkit.Ask;
 import hsmrpl.testkit.Cluster;
 import hsmrpl.testkit.Node;
 import hsmrpl.testkit.Setup;
-import hsmrpl.yarn.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
@@ -239,15 +238,15 @@ class WhyWaitingTest extends Scenario {
   }
 
   @Test
-  void eachUpdateExplainsOneSliceAndAllGetTheirTurn() {
+  void eachUpdateExplainsAFewAppsAndAllGetTheirTurn() {
     start(Cluster.hsmrpl());
     List<App> apps = new ArrayList<>();
-    while (apps.size() < Survey.SLICE + 10) {
+    while (apps.size() < 200) {
       apps.add(wanting("root.q", 1));
     }
     cluster.update();
-    assertEquals(10, apps.stream().filter(app -> why(app).isEmpty()).count());
-    cluster.update();
+    assertEquals(190, apps.stream().filter(app -> why(app).isEmpty()).count());
+    cluster.tick(19);
     assertEquals(0, apps.stream().filter(app -> why(app).isEmpty()).count());
   }
 
