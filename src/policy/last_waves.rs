@@ -17,6 +17,10 @@ const MOST_SLOTS: usize = Limits::MAX_PLANNED_SLOTS as usize;
 /// Finding the running tasks means reading the task table, so it must be short.
 const MOST_TASK_RECORDS: usize = 8 * MOST_SLOTS;
 
+/// Times on the slow node are taken as this much longer. Where it only ties with another wave on
+/// the fast nodes, it is the worse bet, since its tasks stray further from their mean.
+const CAUTION: f32 = 1.25;
+
 /// The memory of a planner for so many slots, and as many tasks.
 pub(crate) const fn planner_limits(slots: u32) -> swarm::Limits {
     swarm::Limits { tasks: slots, nodes: slots, fish: 50 }
@@ -145,7 +149,8 @@ impl Turn<'_, '_> {
                 .demand
                 .count(index, Some(record.address.host))
                 .map_or(0, |count| count.tasks.min(tasks));
-            let (local_ms, is_local) = (self.predicted_ms(request, node), |task| {
+            let caution = if node == self.offer.node { CAUTION } else { 1.0 };
+            let (local_ms, is_local) = (self.predicted_ms(request, node) * caution, |task| {
                 (dealt..dealt + local).contains(&task) || task + tasks < dealt + local
             });
             for (slot, column) in slots.iter().zip(0..).filter(|(slot, _)| slot.node == node) {
