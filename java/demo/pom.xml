@@ -132,6 +132,7 @@
             </manifest>
             <manifestEntries>
               <Add-Opens>java.base/java.lang</Add-Opens>
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
               <Launcher-Agent-Class>hsmrpl.demo.cluster.LoopbackAgent</Launcher-Agent-Class>
               <Premain-Class>hsmrpl.demo.cluster.LoopbackAgent</Premain-Class>
             </manifestEntries>

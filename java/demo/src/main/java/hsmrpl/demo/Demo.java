@@ -39,16 +39,20 @@ public final class Demo implements Callable<Integer> {
   private Progress progress;
 
   public static void main(String[] arguments) {
+    CommandLine line =
+        commandLine()
+            .setOut(new PrintWriter(System.out, true))
+            .setErr(new PrintWriter(System.err, true));
+    // TeraSort and Hadoop's libraries print remarks of their own.
+    System.setOut(NullPrintStream.INSTANCE);
+    System.setErr(NullPrintStream.INSTANCE);
     // Hadoop's threads would keep the JVM alive after an error.
     Thread.currentThread()
         .setUncaughtExceptionHandler(
             (thread, error) -> {
-              error.printStackTrace();
+              error.printStackTrace(line.getErr());
               System.exit(CommandLine.ExitCode.SOFTWARE);
             });
-    CommandLine line = commandLine().setOut(new PrintWriter(System.out, true));
-    // TeraSort prints remarks of its own.
-    System.setOut(NullPrintStream.INSTANCE);
     System.exit(line.execute(arguments));
   }
 
