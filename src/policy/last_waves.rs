@@ -154,7 +154,7 @@ impl Turn<'_, '_> {
                 (dealt..dealt + local).contains(&task) || task + tasks < dealt + local
             });
             for (slot, column) in slots.iter().zip(0..).filter(|(slot, _)| slot.node == node) {
-                table.set_busy_until(column, slot.busy_ms.into());
+                table.set_busy_until(column, slot.busy_ms);
                 for task in 0..tasks {
                     if let Some(cell) = table.row_mut(task).get_mut(column as usize) {
                         *cell = ((local_ms * if is_local(task) { 1.0 } else { away }) as u32)
