@@ -19,6 +19,7 @@ test-rust:
 
 lint: lint-planner-bench
 	cargo fmt --all --check
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy -q --workspace --all-targets --all-features -- -D warnings
 	RUSTDOCFLAGS=-Dwarnings cargo doc -q --workspace --no-deps
 	$(MVN) spotless:check
@@ -34,7 +35,7 @@ bench-kernel:
 	@cargo bench -q -p hsmrpl-heap --bench kernel
 
 clean:
-	rm -rf dist target java/target java/*/target
+	rm -rf dist target fuzz/target java/target java/*/target
 
 .PHONY: native jar test-yarn hadoop-suites bench-cost
 

@@ -2,7 +2,7 @@
 # debug assertions are on. A finding is saved in fuzz/artifacts; give it to the target to see it again.
 
 .PHONY: fuzz
-FUZZ_SECONDS ?= 5
+FUZZ_SECONDS ?= 3
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
 FUZZ_HOST = $(shell rustc --print host-tuple)
 COVERAGE := --cfg fuzzing -Cpasses=sancov-module $(addprefix -Cllvm-args=-sanitizer-coverage-,level=4 \

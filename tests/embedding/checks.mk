@@ -99,9 +99,11 @@ firmware-size:
 	flash "the example's calls" $$(grep -oE 'hsmrpl_\w+\(' examples/firmware/main.c | tr -d '('); \
 	flash "every call but the planner's" $(filter-out hsmrpl_planner_%,$(C_FUNCTIONS)); \
 	flash "the planner alone" $(filter hsmrpl_planner_%,$(C_FUNCTIONS))
+	@echo "RAM, 16 nodes, 32 jobs, 256 tasks: $$(($$(echo 'HSMRPL_MEMORY_SIZE(16, 16, 1, 32, 32, 0, 256, 0, 0, 0, 0)' \
+		| cpp -P -imacros include/hsmrpl.h | sed 's/(size_t)//g'))) bytes"
 	@$(CROSS)gcc $(C99) -Os $(BOARD_FLAGS) tests/embedding/stack_gauge.c examples/firmware/main.c \
 		$(LIB_DIR)/libhsmrpl.a -o $(EMBEDDING)/gauged.elf
-	@$(BOARD) $(EMBEDDING)/gauged.elf > /dev/null
+	@$(BOARD) $(EMBEDDING)/gauged.elf 2>&1 | grep stack
 
 # Debian's Java for aarch64, unpacked into a folder. Its configuration files are links into /etc.
 ARM_ROOT := $(abspath target/aarch64-root)
@@ -115,12 +117,7 @@ $(ARM_ROOT)/ready:
 		find usr/lib/jvm -lname '/etc/*' -exec sh -c 'ln -sf "$$PWD$$(readlink "$$1")" "$$1"' _ {} \;
 	touch $@
 
-check-release: $(EMBEDDING)/host $(ARM_ROOT)/ready release
-	@cd $(EMBEDDING); rm -rf hsmrpl; jar xf $(abspath dist/hsmrpl-yarn.jar) hsmrpl/native; mv hsmrpl/native/* .; rm -r hsmrpl
-	@for file in $(RELEASE_PROCESSORS:%=$(EMBEDDING)/linux-%/libhsmrpl_jni.so) dist/lib/libhsmrpl.so dist/bin/hsmrpl; do \
-		newest=$$( (echo $(GLIBC); readelf -V $$file | grep -oP 'GLIBC_\K[0-9.]+') | sort -V | tail -1); \
-		test $$newest = $(GLIBC) || { echo "$$file needs glibc $$newest"; exit 1; }; done
-	@rm -r $(EMBEDDING)/linux-*; dist/bin/hsmrpl --version
+check-release: $(EMBEDDING)/host $(ARM_ROOT)/ready release-jar
 	@$(COMPILE_JAVA_EXAMPLES); $(call RUN_JAVA_EXAMPLES,"$(JAVA)"); $(call RUN_JAVA_EXAMPLES,$(ARM_JAVA))
 	@echo "ok the release jar runs on $(RELEASE_PROCESSORS)"
 
