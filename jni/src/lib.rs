@@ -3,8 +3,6 @@
 
 #![allow(unsafe_code, reason = "this file is the boundary with the JVM")]
 
-#[cfg(target_os = "linux")]
-mod huge_pages;
 mod numbered;
 mod planner;
 mod session;
