@@ -64,6 +64,7 @@ public final class Suite {
   /** Adds a summary to the report, then a line for each complaint. */
   private static void judge(Path lists, String className, Pattern wanted, List<String> report)
       throws Exception {
+    OneRsaKey.install();
     Class<?> tests = Class.forName(PACKAGE + className);
     String name = tests.getSimpleName();
     Set<String> leftOut =

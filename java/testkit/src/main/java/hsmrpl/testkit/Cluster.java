@@ -26,7 +26,6 @@ import org.apache.hadoop.yarn.event.Dispatcher;
 import org.apache.hadoop.yarn.event.Event;
 import org.apache.hadoop.yarn.event.EventHandler;
 import org.apache.hadoop.yarn.server.resourcemanager.MockRM;
-import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncherEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncherEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.ApplicationMasterLauncher;
@@ -60,6 +59,10 @@ import org.apache.log4j.LogManager;
 public final class Cluster implements AutoCloseable {
   private static final String SCHEDULERS =
       "org.apache.hadoop.yarn.server.resourcemanager.scheduler.";
+
+  /** Fixed, since the order of Hadoop's hash tables follows the ids. */
+  private static final long APP_ID_STAMP = 1_000_000_000_000L;
+
   private static final int NODE_PORT = 8041;
   private static final long PATIENCE_SECONDS = 30;
 
@@ -238,8 +241,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   ApplicationId nextAppId() {
-    return ApplicationId.newInstance(
-        ResourceManager.getClusterTimeStamp(), submitted.incrementAndGet());
+    return ApplicationId.newInstance(APP_ID_STAMP, submitted.incrementAndGet());
   }
 
   void schedule(SchedulerEvent event) {

@@ -3,7 +3,6 @@ package hsmrpl.differential;
 import static java.util.Arrays.asList;
 import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import hsmrpl.testkit.App;
@@ -21,13 +20,20 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerState;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.QueueManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies.FifoPolicy;
 
 /**
  * A random life of a cluster, and a transcript of all that the scheduler did in it. Choices depend
@@ -42,6 +48,7 @@ final class History {
 
   private final Dice dice;
   private final boolean gpus;
+  private final boolean keepsContainers;
   private final QueueTree tree;
   private final List<String> transcript = new ArrayList<>();
   private final List<App> apps = new ArrayList<>();
@@ -52,13 +59,21 @@ final class History {
   History(long seed, boolean gpus) {
     this.gpus = gpus;
     dice = new Dice(seed);
-    tree = new QueueTree(dice);
+    // FairScheduler counts kept containers twice when it lets a held-back attempt run.
+    keepsContainers = dice.oneIn(2);
+    tree = new QueueTree(dice, gpus, !keepsContainers);
   }
 
   /** Lives the history. The cluster is shown to {@code atTheEnd} before it closes. */
   List<String> transcript(Setup setup, Consumer<Cluster> atTheEnd) {
     try (Cluster started = configure(setup).start()) {
       cluster = started;
+      // Attempts of the same millisecond go by name in FairScheduler, and by arrival in the kernel.
+      cluster
+          .rm()
+          .getRMContext()
+          .getDispatcher()
+          .register(SchedulerEventType.class, event -> cluster.clock().advance(1));
       for (int node = dice.between(3, 12); node > 0; node--) {
         addNode();
       }
@@ -80,6 +95,8 @@ final class History {
     settings.put("fair.sizebasedweight", dice.oneIn(6));
     settings.put("fair.reservable-nodes", dice.among("0.05", "0.3"));
     if (dice.oneIn(3)) {
+      // FairScheduler waits out the delay again to fill a reservation, and ours does not.
+      settings.put("reservation-threshold.increment-multiple", 100);
       settings.put("fair.locality.threshold.node", dice.among("0", "0.3", "1"));
       settings.put("fair.locality.threshold.rack", dice.among("0", "0.3", "1"));
     }
@@ -87,7 +104,7 @@ final class History {
     if (gpus) {
       setup.set(YarnConfiguration.RESOURCE_TYPES, GPU);
     }
-    String allocations = tree.allocations(dice, gpus);
+    String allocations = tree.allocations();
     note(settings + allocations);
     return setup.allocations(allocations);
   }
@@ -112,25 +129,40 @@ final class History {
   private void heartbeat(Node node) {
     // FairScheduler acts on the demand of its last update, and ours on the demand of now.
     cluster.update();
+    transcript.add(Describe.shares(cluster, tree.leaves(), apps));
     node.heartbeat();
     SchedulerNode scheduled = node.scheduled();
     RMContainer reserved = scheduled.getReservedContainer();
     note(
         "heartbeat of %s: holds %s, free %s, reserved for %s",
         node.host(),
-        describe(
+        Describe.containers(
             scheduled.getCopiedListOfRunningContainers().stream().map(RMContainer::getContainer)),
         scheduled.getUnallocatedResource(),
-        reserved == null ? "none" : describe(Stream.of(reserved.getContainer())));
+        reserved == null ? "none" : Describe.containers(Stream.of(reserved.getContainer())));
   }
 
-  /** Any container may be the one, a master's too. */
+  /**
+   * Any container may be the one, a master's too. The scheduler hears of it at once: in a heartbeat
+   * that reported it, FairScheduler would go by demands and master charges from before.
+   */
   private void endContainer(Node node) {
-    if (!node.running().isEmpty()) {
-      Container container = dice.among(node.running());
-      node.exit(container.getId(), dice.oneIn(6) ? 1 : 0);
-      note("%s ends on %s", describe(Stream.of(container)), node.host());
+    List<Container> running = node.running();
+    if (running.isEmpty()) {
+      return;
     }
+    Container container = dice.among(running);
+    RMContainer record = cluster.scheduler().getRMContainer(container.getId());
+    int exitStatus = record.isAMContainer() || dice.oneIn(6) ? 1 : 0;
+    node.exit(container.getId(), exitStatus);
+    cluster
+        .scheduler()
+        .completedContainer(
+            record,
+            ContainerStatus.newInstance(container.getId(), ContainerState.COMPLETE, "", exitStatus),
+            RMContainerEventType.FINISHED);
+    cluster.settle();
+    note("%s ends on %s", Describe.containers(Stream.of(container)), node.host());
   }
 
   private void changeCluster() {
@@ -143,7 +175,7 @@ final class History {
       node.resize(1024 * dice.between(4, 16), dice.between(4, 12));
       note("%s is resized to %s", node.host(), node.scheduled().getTotalResource());
     } else if (roll == 3) {
-      String allocations = tree.allocations(dice, gpus);
+      String allocations = tree.allocations();
       cluster.reload(allocations);
       note("reload%s", allocations);
     } else {
@@ -165,7 +197,7 @@ final class History {
     if (masterGb > 0) {
       submission.master(1024 * masterGb, 1);
     }
-    if (masterGb > 0 && dice.oneIn(3)) {
+    if (masterGb > 0 && keepsContainers && dice.oneIn(2)) {
       submission.keepContainersAcrossAttempts();
     }
     App app = submission.submit();
@@ -186,7 +218,7 @@ final class History {
     note(
         "%s asks %s, releases %s, blacklists %s, pardons %s",
         app,
-        describe(entries),
+        Describe.entries(entries),
         releases.stream().map(ContainerId::getContainerId).collect(toList()),
         shunned,
         pardoned);
@@ -195,15 +227,14 @@ final class History {
     note(
         "%s gets %s, has headroom %s, still wants %s",
         app,
-        describe(answer.getContainers().stream()),
+        Describe.containers(answer.getContainers().stream()),
         answer.getResourceLimit(),
-        describe(app.attempt().getAppSchedulingInfo().getAllResourceRequests()));
+        Describe.entries(app.attempt().getAppSchedulingInfo().getAllResourceRequests()));
   }
 
   private void endOrMove(App app) {
-    // FairScheduler leaves a moved master charged to its old queue. Ours does not copy that.
-    if (dice.oneIn(2) && app.master() == null) {
-      String queue = dice.among(tree.leaves());
+    String queue = dice.among(tree.leaves());
+    if (dice.oneIn(2) && movesCleanly(app, queue)) {
       note("%s moves to %s: %s", app, queue, app.tryMoveTo(queue) ? "done" : "refused");
     } else if (app.isRunning() && dice.oneIn(2)) {
       app.finish();
@@ -212,6 +243,17 @@ final class History {
       app.kill();
       note("%s is killed", app);
     }
+  }
+
+  /**
+   * FairScheduler does not charge a moved master to its new leaf, and a moved app keeps any part of
+   * its old share that the new leaf's policy does not set.
+   */
+  private boolean movesCleanly(App app, String queue) {
+    QueueManager queues = ((FairScheduler) cluster.scheduler()).getQueueManager();
+    String from = queues.getQueue(app.rmApp().getQueue()).getPolicy().getName();
+    String to = queues.getQueue(queue).getPolicy().getName();
+    return app.master() == null && from.equals(to) && !to.equals(FifoPolicy.NAME);
   }
 
   private List<ContainerId> oneTaskOf(App app) {
@@ -243,39 +285,5 @@ final class History {
 
   private void note(String format, Object... values) {
     transcript.add(values.length == 0 ? format : String.format(Locale.ROOT, format, values));
-  }
-
-  private static String describe(Stream<Container> containers) {
-    return containers
-        .map(
-            container ->
-                String.format(
-                    Locale.ROOT,
-                    "app %d #%d p%s/%d",
-                    container.getId().getApplicationAttemptId().getApplicationId().getId(),
-                    container.getId().getContainerId(),
-                    container.getPriority(),
-                    container.getAllocationRequestId()))
-        .sorted()
-        .collect(joining(", ", "[", "]"));
-  }
-
-  private static String describe(List<ResourceRequest> entries) {
-    return entries.stream()
-        .map(
-            entry ->
-                String.format(
-                    Locale.ROOT,
-                    "p%s/%d %s=%d%s%s",
-                    entry.getPriority(),
-                    entry.getAllocationRequestId(),
-                    entry.getResourceName(),
-                    entry.getNumContainers(),
-                    entry.getRelaxLocality() ? "" : " strict",
-                    entry.getResourceName().equals(ResourceRequest.ANY)
-                        ? " of " + entry.getCapability()
-                        : ""))
-        .sorted()
-        .collect(joining(", ", "[", "]"));
   }
 }

@@ -13,22 +13,34 @@ import java.util.List;
 final class QueueTree {
   private static final int DEEPEST = 3;
 
+  private final Dice dice;
+  private final boolean gpus;
+  private final boolean limitsRunningApps;
   private final String name;
   private final String policy;
   private final List<QueueTree> children = new ArrayList<>();
 
-  QueueTree(Dice dice) {
-    this(dice, "root", "drf", 0);
+  QueueTree(Dice dice, boolean gpus, boolean limitsRunningApps) {
+    this(dice, gpus, limitsRunningApps, "root", "drf", 0);
   }
 
-  private QueueTree(Dice dice, String name, String parentPolicy, int depth) {
+  private QueueTree(
+      Dice dice,
+      boolean gpus,
+      boolean limitsRunningApps,
+      String name,
+      String parentPolicy,
+      int depth) {
+    this.dice = dice;
+    this.gpus = gpus;
+    this.limitsRunningApps = limitsRunningApps;
     this.name = name;
     boolean leaf = depth == DEEPEST || (depth > 0 && !dice.oneIn(3));
     // Hadoop allows no DRF below a fair parent.
     String sharing = parentPolicy.equals("drf") ? dice.among("drf", "fair") : "fair";
     policy = leaf && dice.oneIn(5) ? "fifo" : sharing;
     for (int child = leaf ? 0 : dice.between(1, 4); child > 0; child--) {
-      children.add(new QueueTree(dice, "q" + child, policy, depth + 1));
+      children.add(new QueueTree(dice, gpus, limitsRunningApps, "q" + child, policy, depth + 1));
     }
   }
 
@@ -43,31 +55,32 @@ final class QueueTree {
   }
 
   /** The same tree each time, with new weights and limits. */
-  String allocations(Dice dice, boolean gpus) {
-    String users = dice.oneIn(4) ? element("userMaxAppsDefault", dice.between(2, 5)) : "";
-    return queue(dice, "", gpus) + users;
+  String allocations() {
+    String users =
+        limitsRunningApps && dice.oneIn(3) ? element("userMaxAppsDefault", dice.between(2, 5)) : "";
+    return queue("") + users;
   }
 
-  private String queue(Dice dice, String limits, boolean gpus) {
+  private String queue(String limits) {
     StringBuilder xml = new StringBuilder("\n<queue name='" + name + "'>");
     xml.append(element("schedulingPolicy", policy)).append(limits);
     for (QueueTree child : children) {
-      xml.append(child.queue(dice, child.limits(dice, policy, gpus), gpus));
+      xml.append(child.queue(child.limits(policy)));
     }
     return xml.append("</queue>").toString();
   }
 
-  private String limits(Dice dice, String parentPolicy, boolean gpus) {
+  private String limits(String parentPolicy) {
     boolean weightless = parentPolicy.equals("fair") && dice.oneIn(10);
     String xml = element("weight", weightless ? "0" : dice.among("1", "1", "2", "3", "0.5", "0.7"));
     if (dice.oneIn(3)) {
-      xml += element("minResources", resources(dice, 1, 10, gpus));
+      xml += element("minResources", resources(1, 10));
     }
     if (dice.oneIn(3)) {
-      String maximum = dice.oneIn(2) ? dice.between(15, 70) + "%" : resources(dice, 4, 24, gpus);
+      String maximum = dice.oneIn(2) ? dice.between(15, 70) + "%" : resources(4, 24);
       xml += element("maxResources", maximum);
     }
-    if (dice.oneIn(5)) {
+    if (limitsRunningApps && dice.oneIn(4)) {
       xml += element("maxRunningApps", dice.between(1, 4));
     }
     if (children.isEmpty() && dice.oneIn(2)) {
@@ -76,7 +89,7 @@ final class QueueTree {
     return xml;
   }
 
-  private static String resources(Dice dice, int least, int most, boolean gpus) {
+  private String resources(int least, int most) {
     return "memory-mb="
         + 1024 * dice.between(least, most)
         + ", vcores="

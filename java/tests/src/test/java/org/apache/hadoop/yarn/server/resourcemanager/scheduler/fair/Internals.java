@@ -6,6 +6,10 @@ import java.util.concurrent.locks.Lock;
 public final class Internals {
   private Internals() {}
 
+  public static boolean isRunnable(FSAppAttempt attempt) {
+    return attempt.getQueue().isRunnableApp(attempt);
+  }
+
   public static Lock readLock(FairScheduler scheduler) {
     return scheduler.getSchedulerReadLock();
   }
