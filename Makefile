@@ -74,6 +74,18 @@ test-operating: native
 bench-page: native
 	@$(PACKAGED_TESTS) -Dtest=PageBenchmark
 
+# The same jar on the other versions of Hadoop, and on a Java 8 runtime.
+.PHONY: test-versions
+JAVA_8 := $(CURDIR)/target/java8/bin/java
+$(JAVA_8):
+	micromamba create -q -y -p $(CURDIR)/target/java8 -c conda-forge openjdk=8
+
+test-versions: $(JAVA_8)
+	$(MAKE) hadoop-suites HADOOPS='3.3.6 3.5.0' JVMS=6
+	$(MAKE) hadoop-suites HADOOPS=3.3.6 POLICIES=hsmrpl SUITE_JAVA=$(JAVA_8)
+	$(MAKE) test-yarn OPTIONS='-Dhadoop.version=3.3.6 -Djvm=$(JAVA_8) -Dhsmrpl.seed=101'
+	$(MAKE) test-yarn OPTIONS='-Dhadoop.version=3.5.0 -Dhsmrpl.seed=201'
+
 # CPU time per container, ours against Hadoop's schedulers. OPTIONS=--help lists the choices.
 bench-cost: native
 	@$(MVN) -pl bench -am package -DskipTests dependency:build-classpath -Dmdep.outputFile=target/class.path >&2
