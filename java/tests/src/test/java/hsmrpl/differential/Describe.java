@@ -35,6 +35,7 @@ final class Describe {
       FSLeafQueue leaf = scheduler.getQueueManager().getLeafQueue(name, false);
       if (leaf.getNumRunnableApps() > 0) {
         append(line, name, leaf.getResourceUsage(), leaf.getDemand(), leaf.getFairShare());
+        append(line, name + " masters", Internals.masterUsage(leaf));
       }
     }
     for (App app : apps) {

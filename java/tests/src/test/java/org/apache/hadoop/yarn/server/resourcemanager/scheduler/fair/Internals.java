@@ -1,6 +1,7 @@
 package org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair;
 
 import java.util.concurrent.locks.Lock;
+import org.apache.hadoop.yarn.api.records.Resource;
 
 /** What tests in other packages need of this one. */
 public final class Internals {
@@ -8,6 +9,10 @@ public final class Internals {
 
   public static boolean isRunnable(FSAppAttempt attempt) {
     return attempt.getQueue().isRunnableApp(attempt);
+  }
+
+  public static Resource masterUsage(FSLeafQueue leaf) {
+    return leaf.getAmResourceUsage();
   }
 
   public static Lock readLock(FairScheduler scheduler) {
