@@ -7,15 +7,19 @@ import hsmrpl.Kernel;
 import hsmrpl.audit.Books;
 import hsmrpl.testkit.Cluster;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** The system properties {@code hsmrpl.seed} and {@code hsmrpl.events} choose another storm. */
+/** The system properties {@code hsmrpl.seed}, {@code .events} and {@code .policies} vary it. */
 class StormTest {
   /** Ample for the few nodes and apps that are alive at a time, however long the storm. */
   private static final long MOST_NATIVE_BYTES = 2 << 20;
 
+  static String[] policies() {
+    return System.getProperty("hsmrpl.policies", "hsmrpl,paper,fair").split(",");
+  }
+
   @ParameterizedTest(name = "{0}")
-  @ValueSource(strings = {"hsmrpl", "paper", "fair"})
+  @MethodSource("policies")
   void limitsHoldThroughoutAndNothingIsLeftAtTheEnd(String policy) {
     long events = Long.getLong("hsmrpl.events", 20_000);
     try (Cluster cluster = Storm.setup(policy).start()) {
