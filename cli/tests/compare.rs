@@ -10,7 +10,7 @@ const MARKUP: &str = "<img src=x onerror=alert()>";
 /// One node. A long job gives way to twelve short ones, which under Fair it would not.
 fn trace(recorded_s: [f64; 13]) -> Desk {
     let mut rows = format!(
-        "job,user,submit_s,maps,map_s,recorded_s\nlong,{MARKUP},7,4,59.5,{}\n",
+        "job,user,submit_s,maps,map_s,recorded_s\nlong,{MARKUP},7,12,9.5,{}\n",
         recorded_s[0]
     );
     for (run, recorded_s) in recorded_s.iter().enumerate().skip(1) {

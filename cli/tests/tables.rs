@@ -62,6 +62,7 @@ fn a_broken_table_is_refused_with_its_name_line_and_cause() {
         (format!("{SWIM}\njob2\t30\t5\t-1\t0\t0\n"), "t.txt: line 4: the input size is \"-1\""),
         (format!("job\t1\t1\tmuch\t0\t0\n{SWIM}"), "line 1: the input size is \"much\""),
         (format!("{SWIM}job2\t30\t5"), "line 3: the input size is missing"),
+        (format!("{CSV}Total,2,4,12.5\n"), "line 4: \"Total\" looks like a summary"),
         (format!("{CSV}c,3,2.5,1\n"), "line 4: maps is 2.5"),
         (format!("{CSV}c,3,2,1,5\n"), "line 4: there are more cells"),
         (format!("{CSV}c,3,2,NaN\n"), "line 4: map_s is \"NaN\""),

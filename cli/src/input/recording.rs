@@ -14,6 +14,9 @@ use crate::workload::{NodeIndex, Size};
 const FORMAT: &str = "hsmrpl-recording";
 const VERSION: u32 = 1;
 
+/// One of YARN's exit statuses.
+const PREEMPTED: i32 = -102;
+
 #[derive(Deserialize)]
 struct Header {
     format: String,
@@ -184,6 +187,9 @@ impl Reader {
                 }
             }
             Event::Exit { app, container, status } => {
+                if status == PREEMPTED {
+                    trace.notes.caveat("preemption, which the recording shows");
+                }
                 if let Some(app) = self.live.get_mut(&app) {
                     app.exited(container, status, now_ms);
                 }

@@ -5,6 +5,7 @@ use std::io::Read;
 
 use super::files::Input;
 
+const SUMMARY_WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
 const SEPARATORS: [u8; 5] = [b'\t', b',', b';', b'|', b' '];
 
 pub struct Row {
@@ -26,8 +27,23 @@ pub fn separator(head: &str, telling: impl Fn(&Row) -> bool) -> Option<u8> {
 }
 
 /// Visits each row that is neither empty nor a `#` comment. An error gets its line.
-pub fn for_each(input: Input, separator: u8, visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
-    scan(input.bytes, line_end(&input.head), separator, visit)
+pub fn for_each(
+    input: Input,
+    separator: u8,
+    mut visit: impl FnMut(&Row) -> Result<()>,
+) -> Result<()> {
+    scan(input.bytes, line_end(&input.head), separator, |row| {
+        let first = row.text(0);
+        ensure!(
+            !names_a_summary(first) || row.count_numbers() < 2,
+            "{first:?} looks like a summary, not a job: remove the row, or rename the job"
+        );
+        visit(row)
+    })
+}
+
+pub fn names_a_summary(cell: &str) -> bool {
+    SUMMARY_WORDS.iter().any(|word| cell.trim_end_matches(':').eq_ignore_ascii_case(word))
 }
 
 fn line_end(head: &str) -> u8 {

@@ -11,7 +11,6 @@ use crate::input::rows;
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
 /// Words that, in the top left cell, say that both the first row and the first column are names.
 const CORNER_WORDS: [&str; 6] = ["task", "tasks", "job", "jobs", "name", "id"];
-const SUMMARY_WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
 
 /// What cannot always be told from the file.
 #[derive(Clone, Copy, clap::Args)]
@@ -182,7 +181,7 @@ fn names_tasks(header: Option<&Row>, body: &[Row]) -> Result<bool> {
 }
 
 fn name(row: &Row, cell: &str) -> Result<String> {
-    if SUMMARY_WORDS.iter().any(|word| cell.trim_end_matches(':').eq_ignore_ascii_case(word)) {
+    if rows::names_a_summary(cell) {
         bail!("line {}: {cell:?} looks like a summary, not a task or a node: remove it", row.line);
     }
     Ok(cell.to_owned())
