@@ -7,6 +7,8 @@
 mod numbered;
 #[path = "../../jni/src/session.rs"]
 mod session;
+#[path = "../../jni/src/standing.rs"]
+mod standing;
 #[path = "../../jni/src/wire.rs"]
 mod wire;
 
