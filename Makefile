@@ -53,7 +53,7 @@ jar: native
 
 # The scheduler in a real ResourceManager. TEST=Class#method picks one; OPTIONS go to Maven.
 test-yarn: native
-	$(MVN) -pl tests -am test $(if $(TEST),'-Dtest=$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false) $(OPTIONS)
+	$(MVN) -pl tests,bench -am test $(if $(TEST),'-Dtest=$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false) $(OPTIONS)
 
 # Hadoop's own tests against the scheduler. They mostly sleep, so several run at once.
 JVMS ?= 4
