@@ -123,8 +123,10 @@ public final class Cluster implements AutoCloseable {
 
   public Node addNode(NodeId id, String rack, Resource capacity) {
     Node node = new Node(this, id, rack, capacity);
+    // Other threads must not find the node, and send its heartbeat, before it has joined.
+    handleAlone(node.registration());
     nodes.put(id, node);
-    node.register();
+    settle();
     return node;
   }
 
@@ -211,7 +213,7 @@ public final class Cluster implements AutoCloseable {
     unchecked(rm::becomeStandby);
     unchecked(rm::becomeActive);
     settle();
-    nodes().forEach(Node::register);
+    nodes().forEach(node -> schedule(node.registration()));
     for (ApplicationId id : rm.getRMContext().getRMApps().keySet()) {
       new App(this, id).registerIfLaunched();
     }

@@ -129,12 +129,12 @@ public final class Node {
         .unregister(new AllocationExpirationInfo(container.getId()));
   }
 
-  /** Joins the ResourceManager, bringing along whatever still runs here. */
-  void register() {
+  /** The event by which it joins the ResourceManager, with whatever still runs here. */
+  NodeAddedSchedulerEvent registration() {
     RMContext context = cluster.rm().getRMContext();
     record = new Record(context);
     context.getRMNodes().put(id, record);
-    cluster.schedule(new NodeAddedSchedulerEvent(record, survivors()));
+    return new NodeAddedSchedulerEvent(record, survivors());
   }
 
   private synchronized List<NMContainerStatus> survivors() {
