@@ -26,7 +26,7 @@ lint: lint-planner-bench
 
 format:
 	cargo fmt --all
-	$(MVN) spotless:apply
+	$(MVN) -Pcluster spotless:apply
 
 # Every figure in the docs. Each part is a target of its own.
 bench: bench-cost bench-kernel bench-planner bench-jobs bench-page
@@ -35,7 +35,7 @@ bench-kernel:
 	@cargo bench -q -p hsmrpl-heap --bench kernel
 
 clean:
-	rm -rf dist target fuzz/target java/target java/*/target
+	rm -rf dist target fuzz/target fuzz/target java/target java/*/target java/demo/spark/target
 
 .PHONY: native jar test-yarn hadoop-suites bench-cost
 
@@ -116,6 +116,18 @@ JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java
 demo: native
 	$(MVN) -pl demo -am package -DskipTests
 	@"$(JAVA)" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar java/demo/target/hsmrpl-demo.jar $(OPTIONS)
+
+# The demo must show its gains, and the command must replay all 13 of its jobs from what it leaves:
+# the history files of both schedulers, and the recording of ours.
+.PHONY: check-demo
+DEMO_TRACES := $(abspath target/demo-traces)
+check-demo: command
+	@rm -rf $(DEMO_TRACES)
+	@$(MAKE) --no-print-directory demo \
+		OPTIONS='--check --history $(DEMO_TRACES) -D yarn.scheduler.hsmrpl.record.dir=$(DEMO_TRACES)/recording'
+	@for trace in stock hsmrpl recording; do \
+		dist/bin/hsmrpl simulate $(DEMO_TRACES)/$$trace --json | grep -q '^  "jobs": 13,' \
+			|| { echo "the demo's $$trace trace does not replay as 13 jobs"; exit 1; }; done
 
 test: test-demo
 test-demo: native

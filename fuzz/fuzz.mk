@@ -3,6 +3,8 @@
 
 .PHONY: fuzz
 FUZZ_SECONDS ?= 3
+# Zero draws a new seed.
+FUZZ_SEED ?= 1
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
 FUZZ_HOST = $(shell rustc --print host-tuple)
 COVERAGE := --cfg fuzzing -Cpasses=sancov-module $(addprefix -Cllvm-args=-sanitizer-coverage-,level=4 \
@@ -16,6 +18,6 @@ fuzz:
 	RUSTFLAGS='$(COVERAGE)' cargo build -q --manifest-path fuzz/Cargo.toml --target $(FUZZ_HOST) $(FUZZ_TARGETS:%=--bin %)
 	@mkdir -p fuzz/artifacts $(FUZZ_TARGETS:%=fuzz/corpus/%)
 	@$(foreach target,$(FUZZ_TARGETS),\
-		fuzz/target/$(FUZZ_HOST)/debug/$(target) -max_total_time=$(FUZZ_SECONDS) -timeout=20 -len_control=0 \
+		fuzz/target/$(FUZZ_HOST)/debug/$(target) -max_total_time=$(FUZZ_SECONDS) -seed=$(FUZZ_SEED) -timeout=20 -len_control=0 \
 			-artifact_prefix=fuzz/artifacts/$(target)- fuzz/corpus/$(target) $(FUZZ.$(target)) 2> fuzz/target/log \
 			|| { tail -40 fuzz/target/log; exit 1; }; echo "ok $(target): $$(grep 'cov:' fuzz/target/log | tail -1)";)
