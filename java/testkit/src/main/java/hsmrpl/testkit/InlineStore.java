@@ -42,7 +42,10 @@ public final class InlineStore extends MemoryRMStateStore {
   @Override
   public synchronized void updateApplicationStateInternal(
       ApplicationId id, ApplicationStateData app) throws Exception {
-    super.updateApplicationStateInternal(id, copy(app));
+    // A move that races with the app's end writes a state that no ResourceManager can recover.
+    if (app.getApplicationSubmissionContext().getAMContainerSpec() != null) {
+      super.updateApplicationStateInternal(id, copy(app));
+    }
   }
 
   @Override
