@@ -2,6 +2,7 @@ package hsmrpl.cases;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import hsmrpl.audit.Books;
 import hsmrpl.testkit.App;
 import hsmrpl.testkit.Ask;
 import hsmrpl.testkit.Cluster;
@@ -27,6 +28,27 @@ class FrameworksTest extends Case {
     assertEquals(100, app.held());
     assertEquals(100, metrics.getAllocatedContainers());
     assertEquals(0, metrics.getPendingContainers());
+  }
+
+  /** Preemption's timer does this to a container that has gone in the meantime. */
+  @EveryPolicy
+  void killingAnUnfetchedContainerTwiceLeavesTheCountersRight(String policy) {
+    cluster = fillingNodes(policy).start();
+    cluster.addNode("a", "/r", GB, 1);
+    App app = cluster.app("default").submit();
+    app.ask(Ask.containers(2));
+    cluster.tick();
+
+    app.attempt()
+        .getLiveContainers()
+        .forEach(
+            container -> {
+              cluster.scheduler().killContainer(container);
+              cluster.scheduler().killContainer(container);
+            });
+    app.kill();
+
+    Books.assertEmpty(cluster);
   }
 
   /** FLINK-12342 */

@@ -4,6 +4,7 @@ import hsmrpl.yarn.AppProfile;
 import hsmrpl.yarn.Hook;
 import hsmrpl.yarn.JobMirror;
 import hsmrpl.yarn.MirroredApp;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
@@ -167,8 +168,13 @@ final class HsmrplApp extends FSAppAttempt implements MirroredApp {
   public void recoverResourceRequestsForContainer(ContainerRequest request) {
     writeLock.lock();
     try {
-      super.recoverResourceRequestsForContainer(request);
-      noteAsks(request.getResourceRequests());
+      // Hadoop stores these objects. Given the same ones twice, it miscounts what is pending.
+      List<ResourceRequest> copies = new ArrayList<>();
+      if (request.getResourceRequests() != null) {
+        request.getResourceRequests().forEach(entry -> copies.add(ResourceRequest.clone(entry)));
+      }
+      super.recoverResourceRequestsForContainer(new ContainerRequest(copies));
+      noteAsks(copies);
     } finally {
       writeLock.unlock();
     }
