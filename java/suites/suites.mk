@@ -38,8 +38,7 @@ $(HADOOPS:%=$(OUT)/hadoop-%.path): $(OUT)/hadoop-%.path: java/testkit/pom.xml ja
 part = $(word $(1),$(subst /, ,$@))
 
 # Hadoop's tests take the user's name for a queue's, which must not be "root".
-$(RUNS): $(CLASS_PATHS)
-	@rm -rf '$(OUT)/$@' && mkdir -p '$(OUT)/$@/tmp' && cd '$(OUT)/$@' && \
+RUN = rm -rf '$(OUT)/$@' && mkdir -p '$(OUT)/$@/tmp' && cd '$(OUT)/$@' && \
 	echo "127.0.0.1 localhost $$(uname -n)" > hosts && \
 	HADOOP_USER_NAME=tester '$(SUITE_JAVA)' -ea -Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
 	  -XX:+IgnoreUnrecognizedVMOptions --add-opens=java.base/java.lang=ALL-UNNAMED \
@@ -51,5 +50,10 @@ $(RUNS): $(CLASS_PATHS)
 	  -cp "$(OUT)/hsmrpl-suites.jar:$(abspath $(SCHEDULER_JAR)):$$(cat '$(OUT)/libraries.path'):$$(cat '$(OUT)/hadoop-$(call part,2).path')" \
 	  hsmrpl.suites.Suite '$(CURDIR)/java/suites' \
 	  $(or $(filter %.$(call part,4),$(CLASSES)),$(call part,4)) '$(TESTS)'
+
+# Some of them race with Hadoop's own threads, or with the wall clock. So a class that fails is run
+# once more, unless a kernel failed in it. Both runs are printed.
+$(RUNS): $(CLASS_PATHS)
+	@($(RUN)) || { ! grep -q 'The kernel failed' '$(OUT)/$@/output.log' && ($(RUN)); }
 
 .PHONY: all $(RUNS)

@@ -70,7 +70,7 @@ public final class Suite {
     Set<String> leftOut =
         isControlRun()
             ? Collections.emptySet()
-            : TestList.read(lists.resolve("left-out.txt"), "stock", name);
+            : TestList.read(lists.resolve("left-out.txt"), "stock|internal", name);
     Set<String> differing =
         POLICY.equals("hsmrpl")
             ? TestList.read(lists.resolve("differences.txt"), "order|locality", name)

@@ -2,6 +2,7 @@ package hsmrpl.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Lock;
 import java.util.function.BooleanSupplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
@@ -189,6 +191,17 @@ public final class Cluster implements AutoCloseable {
             return null;
           });
     }
+    // The thread that made it true may be halfway through a change, such as a kill.
+    Lock lock = unchecked(this::schedulerLock);
+    lock.lock();
+    lock.unlock();
+    settle();
+  }
+
+  private Lock schedulerLock() throws ReflectiveOperationException {
+    Field field = AbstractYarnScheduler.class.getDeclaredField("writeLock");
+    field.setAccessible(true);
+    return (Lock) field.get(scheduler());
   }
 
   /** Rewrites the allocation file and refreshes the queues. */
