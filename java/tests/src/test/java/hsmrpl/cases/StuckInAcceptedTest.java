@@ -10,8 +10,10 @@ import hsmrpl.testkit.App;
 import hsmrpl.testkit.Ask;
 import hsmrpl.testkit.Cluster;
 import hsmrpl.testkit.Node;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,6 +34,32 @@ class StuckInAcceptedTest extends Case {
     apps.removeIf(app -> !app.isRunning());
     assertEquals(2, apps.size());
     obtain(apps.get(0), 2);
+  }
+
+  @EveryPolicy
+  void aCallThatAsksForNothingDoesNotHideTheMasterFromAHeartbeat(String policy) {
+    cluster = fillingNodes(policy).start();
+    Node node = cluster.addNode("a", "/r", 4 * GB, 4);
+    App app = cluster.app("default").master(GB, 1).submit();
+    cluster.update();
+    List<ContainerId> releases =
+        new AbstractList<ContainerId>() {
+          @Override
+          public ContainerId get(int index) {
+            throw new IndexOutOfBoundsException();
+          }
+
+          /** Hadoop reads this in the middle of the call. */
+          @Override
+          public int size() {
+            node.heartbeat();
+            return 0;
+          }
+        };
+
+    app.allocate(new ArrayList<>(), releases);
+
+    assertEquals(1, app.attempt().getLiveContainers().size());
   }
 
   /** YARN-6264 */

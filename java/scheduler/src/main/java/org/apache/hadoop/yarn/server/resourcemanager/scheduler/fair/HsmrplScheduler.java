@@ -316,7 +316,7 @@ public class HsmrplScheduler extends FairScheduler {
       List<String> blacklistRemovals,
       ContainerUpdates updates) {
     HsmrplApp app = currentAttempt(id.getApplicationId());
-    boolean isForMaster = app != null && app.beginCall();
+    boolean isForMaster = app != null && hasAny(asks) && app.beginCall();
     try {
       recorder.asked(id.getApplicationId(), asks);
       Allocation answer =
