@@ -27,8 +27,8 @@
 // block. It holds for the library that came with this header.
 #define HSMRPL_MEMORY_SIZE(nodes, places, queues, jobs, requests, counts, tasks, replicas, \
                            blacklist, history, planned_slots) \
-  ((size_t)4647 + (size_t)124 * (nodes) + (size_t)52 * (places) + (size_t)772 * (queues) + \
-   (size_t)540 * (jobs) + (size_t)284 * (requests) + (size_t)60 * (counts) + \
+  ((size_t)4663 + (size_t)124 * (nodes) + (size_t)52 * (places) + (size_t)772 * (queues) + \
+   (size_t)540 * (jobs) + (size_t)292 * (requests) + (size_t)60 * (counts) + \
    (size_t)60 * (tasks) + (size_t)28 * (replicas) + (size_t)36 * (blacklist) + \
    (size_t)16 * (history) + (size_t)47856 * ((planned_slots) > 0))
 

@@ -103,6 +103,7 @@ pub(crate) struct Request {
     pub tally: Tally,
     pub form: Form,
     pub config: RequestConfig,
+    arrival: u32,
     pub(super) entries: List<Entry, OfRequest>,
     pub(super) queued: List<Task, InRequest>,
     pub started: List<Task, InRequest>,
@@ -122,12 +123,13 @@ listed!(AllOfJob, Request, job_links);
 listed!(WaitingInJob, Request, waiting_links);
 
 impl Request {
-    pub fn new(job: Ix<Job>, config: RequestConfig) -> Self {
-        Self { job, config, ..Self::default() }
+    pub fn new(job: Ix<Job>, config: RequestConfig, arrival: u32) -> Self {
+        Self { job, config, arrival, ..Self::default() }
     }
 
     pub fn is_served_before(&self, other: &Self) -> bool {
-        (self.config.priority, self.config.id) < (other.config.priority, other.config.id)
+        (self.config.priority, self.config.id, self.arrival)
+            < (other.config.priority, other.config.id, other.arrival)
     }
 
     pub fn task_ms(&self, burst: u16) -> Option<u64> {

@@ -50,6 +50,7 @@ struct State {
     epoch: Epoch,
     offer: Option<Offer>,
     counters: Counters,
+    requests_added: u32,
     /// The cluster has grown or shrunk, which moves every dominant share.
     rescaled: bool,
 }

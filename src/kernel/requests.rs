@@ -19,8 +19,10 @@ impl Kernel<'_> {
         let job = self.jobs.resolve(job)?;
         ensure(config.size != Resources::ZERO, Error::OutOfRange("a task's size"))?;
         let requests = &mut self.demand.requests;
-        let request =
-            requests.insert(Request::new(job, *config)).ok_or(Error::Full(Capacity::Requests))?;
+        let request = requests
+            .insert(Request::new(job, *config, self.state.requests_added))
+            .ok_or(Error::Full(Capacity::Requests))?;
+        self.state.requests_added = self.state.requests_added.wrapping_add(1);
         self.jobs[job].requests.push_front(requests, request);
         Ok(RequestId(requests.handle(request)))
     }

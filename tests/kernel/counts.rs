@@ -83,6 +83,16 @@ fn requests_are_served_by_priority_and_then_by_id() {
 }
 
 #[test]
+fn requests_of_equal_priority_and_id_are_served_in_the_order_of_adding() {
+    let mut scene = Scene::new(Policy::Fifo, 1, 1);
+    let earlier = scene.request('A', RequestConfig::new(SLOT));
+    scene.ask('A', 1);
+    scene.set_total(earlier, 1);
+    scene.beat(0);
+    assert_eq!(scene.running[0].0.request, earlier);
+}
+
+#[test]
 fn an_urgent_request_that_does_not_fit_yet_is_not_overtaken_within_its_job() {
     for policy in POLICIES {
         let mut scene = Scene::new(policy, 1, 4);

@@ -234,7 +234,7 @@ impl History {
         let job = self.any_job()?;
         let config = RequestConfig {
             priority: self.one_of(&[1, 2]),
-            id: self.random.random(),
+            id: self.one_of(&[-1, 0, 0, 7]),
             role: self.one_of(&[Role::Task, Role::Task, Role::Task, Role::Master]),
             ..RequestConfig::new(Resources::new(1 + self.below(4), 1 + self.below(2)))
         };
