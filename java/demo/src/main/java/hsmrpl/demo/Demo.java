@@ -84,6 +84,7 @@ public final class Demo implements Callable<Integer> {
       Workload workload = new Workload(options.seed);
       workload.store(hdfs, site.workers());
       archiveClasses(site, hdfs);
+      site.slowDown(options.slowWorkers);
       return compare(site, workload);
     }
   }
@@ -95,6 +96,10 @@ public final class Demo implements Callable<Integer> {
             && options.contenders.contains(Contender.HSMRPL))) {
       throw new ParameterException(
           command.commandLine(), "--check needs both stock and hsmrpl among the --schedulers");
+    }
+    if (options.slowWorkers < 0 || options.slowWorkers > Workload.WORKERS) {
+      throw new ParameterException(
+          command.commandLine(), "--slow-workers takes a number from 0 to " + Workload.WORKERS);
     }
     if (!SystemUtils.IS_OS_LINUX) {
       throw new IOException("it needs Linux, where each worker can have a loopback address");

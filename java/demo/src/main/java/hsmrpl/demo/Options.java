@@ -37,6 +37,12 @@ final class Options {
   private Planner planner;
 
   @Option(
+      names = "--slow-workers",
+      paramLabel = "N",
+      description = "Makes this many workers slow, by running their JVMs without a compiler.")
+  int slowWorkers;
+
+  @Option(
       names = {"-D", "--set"},
       paramLabel = "KEY=VALUE",
       description = "Sets any Hadoop property, for daemons and jobs alike. May be repeated.")

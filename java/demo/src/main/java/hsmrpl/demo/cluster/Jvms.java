@@ -13,6 +13,7 @@ import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
@@ -81,6 +82,12 @@ public final class Jvms {
         "-XX:TieredStopAtLevel=1",
         "-XX:+UseSerialGC",
         "-XX:-UsePerfData");
+  }
+
+  /** This worker's containers get no compiler and no class archive. */
+  static void slowDown(Configuration worker) {
+    String key = YarnConfiguration.NM_ADMIN_USER_ENV + ".JAVA_TOOL_OPTIONS";
+    worker.set(key, worker.get(key) + " -Xint -Xshare:off");
   }
 
   static void configure(Site site) throws IOException {

@@ -53,6 +53,7 @@ public final class Site implements Closeable {
   private final Map<String, String> overrides;
   private final Set<Integer> portsGiven = new HashSet<>();
   private final Deque<Closeable> running = new ArrayDeque<>();
+  private int slowWorkers;
   private boolean closed;
 
   /**
@@ -140,7 +141,16 @@ public final class Site implements Closeable {
 
   /** The configuration of one worker's daemons. */
   Configuration conf(Worker worker) {
-    return conf(Collections.singletonMap("demo.worker", worker.name));
+    Configuration conf = conf(Collections.singletonMap("demo.worker", worker.name));
+    if (workers.indexOf(worker) < slowWorkers) {
+      Jvms.slowDown(conf);
+    }
+    return conf;
+  }
+
+  /** Makes the first so many workers slow, from the next start of YARN. */
+  public void slowDown(int workerCount) {
+    slowWorkers = workerCount;
   }
 
   /** Writes the settings as yarn-site.xml in this folder, for a process of its own to read. */
