@@ -81,7 +81,7 @@ $(JAVA_8):
 	micromamba create -q -y -p $(CURDIR)/target/java8 -c conda-forge openjdk=8
 
 test-versions: $(JAVA_8)
-	$(MAKE) hadoop-suites HADOOPS='3.3.6 3.5.0' JVMS=6
+	$(MAKE) hadoop-suites HADOOPS='3.3.6 3.5.0'
 	$(MAKE) hadoop-suites HADOOPS=3.3.6 POLICIES=hsmrpl SUITE_JAVA=$(JAVA_8)
 	$(MAKE) test-yarn OPTIONS='-Dhadoop.version=3.3.6 -Djvm=$(JAVA_8) -Dhsmrpl.seed=101'
 	$(MAKE) test-yarn OPTIONS='-Dhadoop.version=3.5.0 -Dhsmrpl.seed=201'
