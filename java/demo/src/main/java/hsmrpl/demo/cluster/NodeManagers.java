@@ -38,6 +38,13 @@ public final class NodeManagers implements Closeable {
     return this;
   }
 
+  /** Running containers, and ended ones whose master is not yet known to have heard of it. */
+  public synchronized int containersRemembered() {
+    return nodeManagers.values().stream()
+        .mapToInt(one -> one.getNMContext().getContainers().size())
+        .sum();
+  }
+
   /** Stops a worker and its containers as a power cut would: the ResourceManager is not told. */
   public synchronized void kill(Worker worker) {
     stopUnannounced(nodeManagers.get(worker));

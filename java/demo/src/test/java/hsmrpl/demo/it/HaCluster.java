@@ -23,6 +23,7 @@ final class HaCluster {
   final ResourceManagerProcess ours;
   private final Site site;
   private final YarnClient client;
+  private final NodeManagers nodeManagers;
   private final ShellJob job;
   private ResourceManagerProcess active;
   private int wave = 1;
@@ -47,7 +48,7 @@ final class HaCluster {
     stock.awaitUp();
     ours.awaitUp();
     activate(stock);
-    NodeManagers.start(site);
+    nodeManagers = NodeManagers.start(site);
     client = Yarn.connect(site);
     job = new ShellJob(site, workers() * (1 + failovers));
     job.awaitStarted(workers());
@@ -55,6 +56,9 @@ final class HaCluster {
 
   /** Hands over to the standby, which must adopt the running wave and then grant the next. */
   void failOver() throws Exception {
+    // Workers would report the last wave's exits again, and the shell's master counts them twice.
+    Await.until(
+        "old exits are settled", () -> nodeManagers.containersRemembered() <= workers() + 1);
     rmadmin("-transitionToStandby", active.name());
     activate(active == stock ? ours : stock);
     Await.until("the containers are recovered", () -> containersInUse() > workers());
