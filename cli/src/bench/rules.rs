@@ -4,17 +4,14 @@ use anyhow::Result;
 use hsmrpl::Rule;
 
 use super::figures::{Figure, MEAN, SMALL_LOCALITY, SURPLUS, WATCHED_MEAN, WATCHED_SHARE};
+use super::tables::share;
 use super::{Choice, Column, simulated};
 use crate::sim::Tuning;
-use crate::table::{Table, percent, seconds};
+use crate::table::{Table, seconds};
 
 type Measure = (&'static str, Figure, fn(f64) -> String);
 
 const TIME: Measure = ("mean job time, s", MEAN, seconds);
-
-fn share(value: f64) -> String {
-    percent(Some(value))
-}
 
 fn purpose(rule: Rule) -> Option<(&'static str, Measure)> {
     Some(match rule {

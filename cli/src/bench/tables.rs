@@ -25,7 +25,7 @@ fn times(ratio: f64) -> String {
     format!("{ratio:.3}x")
 }
 
-fn share(value: f64) -> String {
+pub fn share(value: f64) -> String {
     percent(Some(value))
 }
 
