@@ -35,7 +35,7 @@ bench-kernel:
 	@cargo bench -q -p hsmrpl-heap --bench kernel
 
 clean:
-	rm -rf dist target fuzz/target fuzz/target java/target java/*/target java/demo/spark/target
+	rm -rf dist target fuzz/target java/target java/*/target java/demo/spark/target
 
 .PHONY: native jar test-yarn hadoop-suites bench-cost
 
@@ -187,4 +187,5 @@ test-replay: replay-tools
 
 include capi/release.mk
 include tests/embedding/checks.mk
+include tests/embedding/size.mk
 include fuzz/fuzz.mk

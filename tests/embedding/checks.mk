@@ -1,7 +1,7 @@
 # The promises made to those who embed the kernel. `make embedding-tools` installs what they need.
 
 EMBEDDING_CHECKS := prove-no-panic check-exports check-c check-install check-examples check-platforms \
-	check-platform firmware-size check-release check-crates
+	check-platform check-release check-crates
 .PHONY: embedding-tools $(EMBEDDING_CHECKS)
 $(EMBEDDING_CHECKS): private SHELL := bash
 $(EMBEDDING_CHECKS): private .SHELLFLAGS := -eo pipefail -c
@@ -88,22 +88,6 @@ check-platform: prove-no-panic check-exports
 		HARNESS_FLAGS='$(if $(BARE_METAL),$(BOARD_FLAGS),-static)' > /dev/null
 	@for output in $(EMBEDDING)/host/*.out; do diff $$output target/c/$$(basename $$output); done
 	@echo "ok the same output on $(TARGET)"
-
-# Flash is that of the kernel's functions alone, with the float and memory routines that they need.
-firmware-size: TARGET ?= thumbv7em-none-eabihf
-firmware-size:
-	@$(SUBMAKE) lib TARGET=$(TARGET); mkdir -p $(EMBEDDING)
-	@flash() { $(CROSS)ld -static --gc-sections -z noexecstack -e $$2 $$(printf -- '--require-defined=%s ' "$${@:2}") \
-		$(LIB_DIR)/libhsmrpl.a -o $(EMBEDDING)/size.elf; \
-		echo "flash, $$1: $$($(CROSS)size $(EMBEDDING)/size.elf | awk 'END {print $$1 + $$2}') bytes"; }; \
-	flash "the example's calls" $$(grep -oE 'hsmrpl_\w+\(' examples/firmware/main.c | tr -d '('); \
-	flash "every call but the planner's" $(filter-out hsmrpl_planner_%,$(C_FUNCTIONS)); \
-	flash "the planner alone" $(filter hsmrpl_planner_%,$(C_FUNCTIONS))
-	@echo "RAM, 16 nodes, 32 jobs, 256 tasks: $$(($$(echo 'HSMRPL_MEMORY_SIZE(16, 16, 1, 32, 32, 0, 256, 0, 0, 0, 0)' \
-		| cpp -P -imacros include/hsmrpl.h | sed 's/(size_t)//g'))) bytes"
-	@$(CROSS)gcc $(C99) -Os $(BOARD_FLAGS) tests/embedding/stack_gauge.c examples/firmware/main.c \
-		$(LIB_DIR)/libhsmrpl.a -o $(EMBEDDING)/gauged.elf
-	@$(BOARD) $(EMBEDDING)/gauged.elf 2>&1 | grep stack
 
 # Debian's Java for aarch64, unpacked into a folder. Its configuration files are links into /etc.
 ARM_ROOT := $(abspath target/aarch64-root)
