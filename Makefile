@@ -3,7 +3,7 @@ MVN := mvn -q -B -f java/pom.xml
 .DEFAULT_GOAL := dist
 # Maven runs share their build folders, and benchmarks must run alone.
 .NOTPARALLEL:
-.PHONY: dist command test test-rust lint format bench bench-kernel clean
+.PHONY: dist command test test-rust lint format bench bench-kernel bench-command clean
 
 # What users take away, built for this machine.
 dist: jar command lib
@@ -29,10 +29,14 @@ format:
 	$(MVN) -Pcluster spotless:apply
 
 # Every figure in the docs. Each part is a target of its own.
-bench: bench-cost bench-kernel bench-planner bench-jobs bench-page
+bench: bench-cost bench-kernel bench-command bench-planner bench-jobs bench-page
 
 bench-kernel:
 	@cargo bench -q -p hsmrpl-heap --bench kernel
+
+# The command's readers, simulator and planner. PARTS picks among those three words.
+bench-command:
+	@cargo bench -q -p hsmrpl-cli --bench command -- $(PARTS)
 
 clean:
 	rm -rf dist target fuzz/target java/target java/*/target java/demo/spark/target

@@ -3,13 +3,17 @@
 mod bench;
 mod chart;
 mod compare;
+mod flags;
 mod input;
 mod metrics;
 mod plan;
+mod policy;
 mod progress;
 mod sim;
 mod simulate;
+mod stats;
 mod table;
+mod text;
 mod tune;
 mod workload;
 
@@ -50,7 +54,7 @@ fn main() -> ExitCode {
     };
     match done {
         Err(error) if !reader_left(&error) => {
-            eprintln!("error: {}", table::printable(&format!("{error:#}")));
+            eprintln!("error: {}", text::printable(&format!("{error:#}")));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

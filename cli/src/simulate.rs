@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 
 use crate::input::{Notes, Source};
 use crate::metrics::{JobResult, Part, Report, Summary, job_results};
+use crate::policy::{Policy, Tuning};
 use crate::progress;
-use crate::sim::{Policy, Tuning, simulate};
-use crate::table::{Table, counted, percent, seconds};
+use crate::sim::simulate;
+use crate::table::Table;
+use crate::text::{as_text, counted, percent, seconds};
 use crate::workload::Workload;
 
 const EXAMPLES: &str = "\
@@ -26,13 +28,20 @@ pub struct Args {
     /// Write a row for each job to this file
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// The flags that `compare` has too.
+#[derive(clap::Args)]
+pub struct Common {
     /// Print JSON instead of tables
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     #[command(flatten)]
-    source: Source,
+    pub source: Source,
     #[command(flatten)]
-    tuning: Tuning,
+    pub tuning: Tuning,
 }
 
 #[derive(Serialize)]
@@ -44,12 +53,13 @@ struct Json<'a> {
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<()> {
-    args.source.protect_from(args.csv.as_deref())?;
-    let (workload, notes) = args.source.load()?;
+    let Common { json, source, tuning } = &args.common;
+    source.protect_from(args.csv.as_deref())?;
+    let (workload, notes) = source.load()?;
     let outcome = simulate(
         &workload,
         args.policy,
-        &args.tuning,
+        tuning,
         &progress::bar("Simulating", workload.apps.len()),
     )?;
     if let Some(path) = &args.csv {
@@ -57,7 +67,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<()> {
             .with_context(|| path.display().to_string())?;
     }
     let report = Report::of(&workload, &outcome);
-    if args.json {
+    if *json {
         return crate::print_json(
             out,
             &Json { policy: args.policy, report: &report, notes: &notes },
@@ -99,15 +109,6 @@ pub fn stall_warning(policy: Policy, report: &Report) -> String {
         policy.title(),
         counted(report.all.unfinished, "job")
     )
-}
-
-/// Keeps a spreadsheet from taking a name for a formula.
-pub fn as_text(name: &str) -> String {
-    if name.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        format!("'{name}")
-    } else {
-        name.into()
-    }
 }
 
 fn write_csv(path: &Path, workload: &Workload, results: &[JobResult]) -> Result<()> {

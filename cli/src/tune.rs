@@ -10,9 +10,11 @@ use std::io::Write;
 
 use crate::input::{Notes, Source};
 use crate::metrics::{Summary, job_results};
+use crate::policy::{Policy, Tuning};
 use crate::progress;
-use crate::sim::{Policy, Tuning, simulate};
-use crate::table::{Table, change, seconds};
+use crate::sim::simulate;
+use crate::table::Table;
+use crate::text::{change, seconds};
 use crate::workload::Workload;
 
 const EXAMPLES: &str = "\

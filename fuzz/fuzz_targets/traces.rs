@@ -3,16 +3,18 @@
 #![no_main]
 #![allow(dead_code, unused_imports, reason = "the command uses more of these modules")]
 
+#[path = "../../cli/src/flags.rs"]
+mod flags;
 #[path = "../../cli/src/input/mod.rs"]
 mod input;
-#[path = "../../cli/src/metrics.rs"]
-mod metrics;
+#[path = "../../cli/src/policy.rs"]
+mod policy;
 #[path = "../../cli/src/progress.rs"]
 mod progress;
-#[path = "../../cli/src/sim/mod.rs"]
-mod sim;
-#[path = "../../cli/src/table.rs"]
-mod table;
+#[path = "../../cli/src/stats.rs"]
+mod stats;
+#[path = "../../cli/src/text.rs"]
+mod text;
 #[path = "../../cli/src/workload/mod.rs"]
 mod workload;
 

@@ -7,7 +7,7 @@ use super::figures::{ABOVE_IDEAL, Results};
 use super::scenarios::Group;
 use super::tables::scenarios;
 use crate::chart::{Bars, Series};
-use crate::sim::Policy;
+use crate::policy::Policy;
 
 pub fn time_above_ideal(results: &Results) -> Result<String> {
     let traces = scenarios(results, Group::Traces)

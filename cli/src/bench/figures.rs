@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::Column;
 use super::scenarios::Scenario;
-use crate::metrics::{JobResult, Report, Summary, job_results, mean};
+use crate::metrics::{JobResult, Report, Summary, job_results};
 use crate::sim::Outcome;
+use crate::stats::mean;
 use crate::workload::Workload;
 
 /// One number that can be read off a run.

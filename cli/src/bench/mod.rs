@@ -2,6 +2,7 @@
 
 mod chart;
 mod figures;
+mod profile;
 mod recipes;
 mod rules;
 mod scenarios;
@@ -15,9 +16,10 @@ use rayon::prelude::*;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::input::{self, swim};
+use crate::input::{self, Source, swim};
+use crate::policy::{Planner, Policy, Tuning};
 use crate::progress;
-use crate::sim::{Outcome, Planner, Policy, Tuning, simulate};
+use crate::sim::{Outcome, simulate};
 use crate::workload::Workload;
 use figures::{Results, Run};
 use recipes::Lab;
@@ -83,6 +85,15 @@ enum Step {
         /// Fail if they are too far apart
         #[arg(long)]
         check: bool,
+    },
+    /// Only read traces, and say what they hold
+    Read(Source),
+    /// Simulate traces, and print as JSON the time and the kernel's share of it
+    Profile {
+        #[arg(long, value_enum, default_value = "hsmrpl")]
+        policy: Policy,
+        #[command(flatten)]
+        source: Source,
     },
 }
 
@@ -323,6 +334,10 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<()> {
             write!(out, "### The simulator beside the replay\n\n{table}")?;
             let agrees = !table.rows.is_empty() && !table.to_string().contains(tables::MISSED);
             ensure!(agrees || !check, "the simulator and the replay disagree");
+        }
+        Step::Read(source) => write!(out, "{}", source.load()?.1)?,
+        Step::Profile { policy, source } => {
+            crate::print_json(out, &profile::of(&source.load()?.0, *policy)?)?;
         }
     }
     Ok(())

@@ -6,8 +6,9 @@ use hsmrpl::Rule;
 use super::figures::{Figure, MEAN, SMALL_LOCALITY, SURPLUS, WATCHED_MEAN, WATCHED_SHARE};
 use super::tables::share;
 use super::{Choice, Column, simulated};
-use crate::sim::Tuning;
-use crate::table::{Table, seconds};
+use crate::policy::Tuning;
+use crate::table::Table;
+use crate::text::seconds;
 
 type Measure = (&'static str, Figure, fn(f64) -> String);
 

@@ -8,8 +8,9 @@ use super::Column::{
 };
 use super::figures::*;
 use super::scenarios::{Group, SCENARIOS, Scenario};
-use crate::metrics::mean;
-use crate::table::{Table, percent, seconds};
+use crate::stats::mean;
+use crate::table::Table;
+use crate::text::{percent, seconds};
 
 /// What follows a figure that is on the wrong side of its target.
 pub const MISSED: &str = " MISSED";

@@ -10,12 +10,15 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 
-use crate::input::{Notes, Source};
-use crate::metrics::{JobResult, Part, Report, job_results, mean};
+use crate::input::Notes;
+use crate::metrics::{JobResult, Part, Report, job_results};
+use crate::policy::Policy;
 use crate::progress;
-use crate::sim::{Outcome, Policy, Tuning, simulate};
-use crate::simulate::{SUMMARY_HEAD, summary_cells};
-use crate::table::{Table, change, percent, printable, seconds};
+use crate::sim::{Outcome, simulate};
+use crate::simulate::{Common, SUMMARY_HEAD, summary_cells};
+use crate::stats::mean;
+use crate::table::Table;
+use crate::text::{change, percent, printable, seconds};
 use crate::workload::Workload;
 use verdict::Verdict;
 
@@ -35,13 +38,8 @@ pub struct Args {
     /// Also write the comparison as one self-contained page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Print JSON instead of tables
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
-    source: Source,
-    #[command(flatten)]
-    tuning: Tuning,
+    common: Common,
 }
 
 #[derive(Serialize)]
@@ -190,12 +188,12 @@ impl<'a> Comparison<'a> {
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<()> {
-    args.source.protect_from(args.html.as_deref())?;
-    let (workload, notes) = args.source.load()?;
+    let Common { json, source, tuning } = &args.common;
+    source.protect_from(args.html.as_deref())?;
+    let (workload, notes) = source.load()?;
     let progress = progress::bar("Simulating", Policy::COMPARED.len() * workload.apps.len());
-    let outcomes = Policy::COMPARED
-        .par_iter()
-        .map(|&policy| simulate(&workload, policy, &args.tuning, &progress));
+    let outcomes =
+        Policy::COMPARED.par_iter().map(|&policy| simulate(&workload, policy, tuning, &progress));
     let outcomes: Vec<Outcome> = outcomes.collect::<Result<_>>()?;
     progress.finish_and_clear();
 
@@ -204,7 +202,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<()> {
         std::fs::write(path, page::render(&comparison)?)
             .with_context(|| path.display().to_string())?;
     }
-    if args.json {
+    if *json {
         return crate::print_json(out, &comparison);
     }
     let Verdict { headline, details, trust, warnings, .. } = &comparison.verdict;

@@ -5,8 +5,9 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{Comparison, LOSERS_SHOWN, Run};
 use crate::chart::{Bars, Lines, Series};
-use crate::metrics::{JobResult, quantile, sorted};
-use crate::sim::Policy;
+use crate::metrics::JobResult;
+use crate::policy::Policy;
+use crate::stats::{quantile, sorted};
 use crate::table::Table;
 
 const STYLE: &str = include_str!("page.css");

@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::{Run, is_later, paired, run_of};
 use crate::input::Notes;
-use crate::metrics::{mean, quantile, sorted};
-use crate::sim::Policy;
+use crate::policy::Policy;
 use crate::simulate::stall_warning;
-use crate::table::{change, counted, percent, seconds};
+use crate::stats::{mean, quantile, sorted};
+use crate::text::{change, counted, percent, seconds};
 
 /// A change in the mean below this share is no reason to act.
 const NO_CHANGE: f64 = 0.02;

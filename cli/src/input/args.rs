@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::trace::Trace;
 use super::{Notes, allocations, files, hosts};
-use crate::table::counted;
+use crate::flags::number_in;
+use crate::text::counted;
 use crate::workload::generate::Generator;
 use crate::workload::{App, Cluster, DAY_MS, Network, Queues, Size, Workload, mix};
 
@@ -69,18 +70,6 @@ struct Hardware {
     /// A task's reading speed from another rack
     #[arg(long, value_name = "MIB/S", default_value_t = Network::default().remote_mib_per_s, value_parser = number_in(0.1, 1e9))]
     remote_read: f64,
-}
-
-pub fn number_in(
-    least: f64,
-    most: f64,
-) -> impl Fn(&str) -> Result<f64, String> + Clone + Send + Sync {
-    move |text| {
-        text.parse()
-            .ok()
-            .filter(|value| (least..=most).contains(value))
-            .ok_or(format!("expected a number from {least} to {most}"))
-    }
 }
 
 impl Hardware {

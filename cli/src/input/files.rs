@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::trace::Trace;
 use super::{jhist, job_csv, recording, swim};
 use crate::progress;
-use crate::table::counted;
+use crate::text::counted;
 
 /// In a folder, only files with these endings are traces.
 const TRACE_ENDINGS: [&str; 4] = [".jhist", ".jsonl", ".tsv", ".csv"];

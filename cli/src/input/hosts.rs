@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Notes;
 use super::trace::Observed;
-use crate::metrics::{quantile, sorted};
-use crate::table::counted;
+use crate::stats::{quantile, sorted};
+use crate::text::counted;
 use crate::workload::{Cluster, Network, Node, NodeIndex, Size};
 
 /// A node's speed is believed from this many maps on, if it is this far from the median node's.

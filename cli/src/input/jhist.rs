@@ -9,8 +9,7 @@ use std::path::Path;
 use super::files::{Input, MAX_PIECE_BYTES};
 use super::job_conf::JobConf;
 use super::trace::{MAX_TIME_S, Observed, Trace, recurring_key};
-use crate::sim::BEAT_MS;
-use crate::workload::{App, Job, NodeIndex, Size, Stage, Task};
+use crate::workload::{App, BEAT_MS, Job, NodeIndex, Size, Stage, Task};
 
 /// Of the time before a master runs, this much at most is its launch; the rest was queueing.
 const MASTER_LAUNCH_MS: u64 = 5000;

@@ -13,14 +13,14 @@ pub mod rows;
 pub mod swim;
 mod trace;
 
-pub use args::{Source, number_in};
+pub use args::Source;
 pub use files::open;
 
 use serde::Serialize;
 use std::fmt;
 
-use crate::sim::Policy;
-use crate::table::printable;
+use crate::policy::Policy;
+use crate::text::printable;
 
 /// What a reader of the results should know about where they came from.
 #[derive(Default, Serialize)]

@@ -7,9 +7,8 @@ use std::collections::BTreeMap;
 use super::hosts::Hosts;
 use super::recording::{AppRecord, Ask, Grant};
 use super::trace::{Observed, Trace, recurring_key};
-use crate::sim::BEAT_MS;
 use crate::workload::{
-    App, Job, MAP_PRIORITY, NodeIndex, REDUCE_PRIORITY, Size, Stage, Task, Work,
+    App, BEAT_MS, Job, MAP_PRIORITY, NodeIndex, REDUCE_PRIORITY, Size, Stage, Task, Work,
 };
 
 /// YARN's exit status for a container that its master gave back.

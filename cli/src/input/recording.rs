@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::files::Input;
 use super::recorded_app::RecordedApp;
 use super::trace::{MAX_TIME_S, Trace};
-use crate::sim::Policy;
+use crate::policy::Policy;
 use crate::workload::{NodeIndex, Size};
 
 const FORMAT: &str = "hsmrpl-recording";

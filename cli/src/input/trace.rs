@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use super::Notes;
 use super::hosts::Hosts;
 use super::swim::SwimJob;
-use crate::table::counted;
+use crate::text::counted;
 use crate::workload::generate::Generator;
 use crate::workload::{App, NodeIndex, Queues};
 

@@ -9,8 +9,7 @@ use serde::Serialize;
 
 use super::Algorithm;
 use super::problem::Problem;
-use crate::simulate::as_text;
-use crate::table::printable;
+use crate::text::{as_text, printable};
 
 #[derive(Serialize)]
 pub struct Report {

@@ -6,11 +6,13 @@ use indicatif::ProgressBar;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::mem::take;
+use std::sync::atomic::AtomicBool;
 
+use super::Outcome;
 use super::master::{Actions, Container, Master};
 use super::scheduler::{Granted, Scheduler};
-use super::{BEAT_MS, Outcome, Policy, Tuning};
-use crate::workload::{NodeIndex, Size, Workload};
+use crate::policy::{Policy, Tuning};
+use crate::workload::{BEAT_MS, NodeIndex, Size, Workload};
 
 /// Masters that wait this long while no task runs and nothing is left to arrive are stuck.
 const STALL_MS: u64 = 600_000;
@@ -77,8 +79,21 @@ pub fn simulate(
     tuning: &Tuning,
     progress: &ProgressBar,
 ) -> anyhow::Result<Outcome> {
+    simulate_watched(workload, policy, tuning, progress, &AtomicBool::new(false))
+}
+
+/// [`simulate`], with `in_kernel` set for as long as each call on the kernel lasts.
+pub fn simulate_watched(
+    workload: &Workload,
+    policy: Policy,
+    tuning: &Tuning,
+    progress: &ProgressBar,
+    in_kernel: &AtomicBool,
+) -> anyhow::Result<Outcome> {
     let started = std::time::Instant::now();
-    let run = || Engine::new(workload, Scheduler::new(workload, policy, tuning)?, progress).run();
+    let run = || {
+        Engine::new(workload, Scheduler::new(workload, policy, tuning, in_kernel)?, progress).run()
+    };
     let outcome = run().context("the scheduling kernel refused a call")?;
     Ok(Outcome { run_s: started.elapsed().as_secs_f64(), ..outcome })
 }

@@ -7,10 +7,11 @@ use hsmrpl::{
 use hsmrpl_heap::HeapKernel;
 use std::hash::BuildHasher;
 use std::ops::{Add, Sub};
+use std::sync::atomic::{AtomicBool, Ordering, compiler_fence};
 
 use super::admission::Admission;
-use super::policy::{Policy, Tuning};
 use super::waiting::Place;
+use crate::policy::{Policy, Tuning};
 use crate::workload::{NodeIndex, Size, Stage, Work, Workload};
 
 /// The priority at which YARN asks for a master's own container.
@@ -47,9 +48,25 @@ pub struct Granted {
     pub is_master: bool,
 }
 
+/// The kernel, and a flag by which another thread can see when it is at work.
+struct Watched<'w> {
+    heap: HeapKernel,
+    in_kernel: &'w AtomicBool,
+}
+
+impl Watched<'_> {
+    fn call<T>(&mut self, call: impl FnMut(&mut hsmrpl::Kernel<'_>) -> Result<T>) -> Result<T> {
+        self.in_kernel.store(true, Ordering::Relaxed);
+        compiler_fence(Ordering::SeqCst);
+        let result = self.heap.call(call);
+        self.in_kernel.store(false, Ordering::Release);
+        result
+    }
+}
+
 pub struct Scheduler<'w> {
     workload: &'w Workload,
-    kernel: HeapKernel,
+    kernel: Watched<'w>,
     nodes: Vec<NodeId>,
     queues: Vec<QueueId>,
     apps: Vec<AppState>,
@@ -71,8 +88,14 @@ fn kernel_place(place: Place) -> Option<hsmrpl::Place> {
 }
 
 impl<'w> Scheduler<'w> {
-    pub fn new(workload: &'w Workload, policy: Policy, tuning: &Tuning) -> Result<Self> {
-        let mut kernel = HeapKernel::new(Limits { history: REMEMBERED_JOBS, ..Limits::default() })?;
+    pub fn new(
+        workload: &'w Workload,
+        policy: Policy,
+        tuning: &Tuning,
+        in_kernel: &'w AtomicBool,
+    ) -> Result<Self> {
+        let heap = HeapKernel::new(Limits { history: REMEMBERED_JOBS, ..Limits::default() })?;
+        let mut kernel = Watched { heap, in_kernel };
         kernel.call(|kernel| kernel.configure(tuning.settings()))?;
 
         let cluster = &workload.cluster;

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::{Add, Sub};
 
 use super::Task;
-use crate::table::counted;
+use crate::text::counted;
 
 /// A position in [`Cluster::nodes`].
 pub type NodeIndex = u32;

@@ -13,6 +13,9 @@ use serde::{Serialize, Serializer};
 
 pub const DAY_MS: u64 = 24 * 3600 * 1000;
 
+/// The time between a node's heartbeats, and between a master's calls.
+pub const BEAT_MS: u64 = 1000;
+
 /// Request priorities as MapReduce sends them. The lower number is served first.
 pub const REDUCE_PRIORITY: u32 = 10;
 pub const MAP_PRIORITY: u32 = 20;

@@ -5,7 +5,7 @@ use hsmrpl::{
 };
 use serde::Serialize;
 
-use crate::input::number_in;
+use crate::flags::number_in;
 use crate::workload::{Queue, QueueOrder, Size};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
@@ -99,7 +99,7 @@ impl Tuning {
         }
     }
 
-    pub(super) fn settings(&self) -> Settings {
+    pub fn settings(&self) -> Settings {
         Settings {
             rules: self.without.iter().copied().fold(Rules::ALL, Rules::without),
             ..Settings::default()
@@ -107,7 +107,7 @@ impl Tuning {
     }
 
     /// A leaf that the allocation file sets to FIFO stays so under every policy.
-    pub(super) fn queue_config(&self, policy: Policy, queue: &Queue, order: u64) -> QueueConfig {
+    pub fn queue_config(&self, policy: Policy, queue: &Queue, order: u64) -> QueueConfig {
         let (picks, delay, batch) = match policy {
             Policy::Fifo => (hsmrpl::Policy::Fifo, Delay::Off, Batch::Fill),
             Policy::Fair => (hsmrpl::Policy::Fair, Delay::Off, Batch::One),
