@@ -29,7 +29,7 @@ format:
 	$(MVN) -Pcluster spotless:apply
 
 # Every figure in the docs. Each part is a target of its own.
-bench: bench-cost bench-kernel bench-command bench-planner bench-jobs bench-page
+bench: bench-cost bench-threads bench-kernel bench-command bench-planner bench-jobs bench-page
 
 bench-kernel:
 	@cargo bench -q -p hsmrpl-heap --bench kernel
@@ -91,9 +91,18 @@ test-versions: $(JAVA_8)
 	$(MAKE) test-yarn OPTIONS='-Dhadoop.version=3.5.0 -Dhsmrpl.seed=201'
 
 # CPU time per container, ours against Hadoop's schedulers. OPTIONS=--help lists the choices.
-bench-cost: native
-	@$(MVN) -pl bench -am package -DskipTests dependency:build-classpath -Dmdep.outputFile=target/class.path >&2
-	@java -cp "java/bench/target/classes:$$(cat java/bench/target/class.path)" hsmrpl.bench.cost.CostBenchmark $(OPTIONS)
+bench-cost: bench-classes
+	@"$(JAVA)" $(call class-path,bench) hsmrpl.bench.cost.CostBenchmark $(OPTIONS)
+
+# The same load on the ResourceManager's own threads, with masters calling over loopback RPC.
+.PHONY: bench-threads
+bench-threads: bench-classes
+	@"$(JAVA)" $(call class-path,bench) hsmrpl.bench.threads.ThreadsBenchmark $(OPTIONS)
+
+# MODULE-classes builds a module and lists its jars; $(call class-path,MODULE) names them to Java.
+class-path = -cp "java/$(1)/target/classes:$$(cat java/$(1)/target/class.path)"
+%-classes: native
+	@$(MVN) -pl $* -am package -DskipTests dependency:build-classpath -Dmdep.outputFile=target/class.path >&2
 
 # The planner beside HiGHS. MAKESPAN_DATA holds the makespan instances and their reference.csv.
 .PHONY: bench-planner lint-planner-bench
@@ -162,11 +171,10 @@ REPLAYED = $(REPLAYS) $(SCENARIOS) --seeds $(SEEDS) $(if $(wildcard $(SWIM_DATA)
 # $(call replay,ARGUMENTS OF PREPARE,RUNS PER JVM,JVM OPTIONS)
 replay = mkdir -p $(REPLAYS) && $(JOB_BENCH) prepare $(1) >$(REPLAYS)/missing && \
 	xargs -P $(REPLAY_JVMS) -n $(2) "$(JAVA)" -XX:+UseSerialGC -Xms1g $(3) \
-	-cp "java/bench/target/classes:$$(cat java/bench/target/class.path)" hsmrpl.bench.replay.Replay <$(REPLAYS)/missing
+	$(call class-path,bench) hsmrpl.bench.replay.Replay <$(REPLAYS)/missing
 
-replay-tools: native
+replay-tools: bench-classes
 	@cargo build -q --release -p hsmrpl-cli
-	@$(MVN) -pl bench -am package -DskipTests dependency:build-classpath -Dmdep.outputFile=target/class.path >&2
 
 bench-jobs: replay-tools
 	@$(call replay,$(REPLAYED) $(if $(KEEP),--keep $(KEEP)),40)

@@ -47,7 +47,6 @@ public final class App {
 
   App submit(String user, ApplicationSubmissionContext context) {
     asUser(user, () -> client().submitApplication(SubmitApplicationRequest.newInstance(context)));
-    registerIfLaunched();
     return this;
   }
 

@@ -120,7 +120,8 @@ public final class Node {
     return ContainerStatus.newInstance(container, ContainerState.COMPLETE, "", exitStatus);
   }
 
-  synchronized void launch(Container container) {
+  /** Starts a container that a master fetched past this kit. */
+  public synchronized void launch(Container container) {
     running.put(container.getId(), container);
     started.add(ContainerStatus.newInstance(container.getId(), ContainerState.RUNNING, "", 0));
     RMContext context = cluster.rm().getRMContext();

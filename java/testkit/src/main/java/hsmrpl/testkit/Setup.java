@@ -32,9 +32,9 @@ public final class Setup {
     return this;
   }
 
-  /** What stands between the allocation file's {@code <allocations>} tags. */
+  /** Adds to what stands between the allocation file's {@code <allocations>} tags. */
   public Setup allocations(String xml) {
-    allocations = xml;
+    allocations += xml;
     return this;
   }
 

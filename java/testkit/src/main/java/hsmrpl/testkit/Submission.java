@@ -73,6 +73,13 @@ public final class Submission {
   }
 
   public App submit() {
+    App app = submitUnregistered();
+    app.registerIfLaunched();
+    return app;
+  }
+
+  /** Leaves it to the caller to register the unmanaged master. */
+  public App submitUnregistered() {
     ApplicationId id = cluster.nextAppId();
     context.setApplicationId(id);
     return new App(cluster, id).submit(user, context);

@@ -10,16 +10,16 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FloorSchedul
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
 
 /** A scheduler to measure: one of the three peers, or ours as {@code POLICY[:KEY=VALUE]...}. */
-final class Contender implements Serializable {
+public final class Contender implements Serializable {
   static final String FLOOR = "floor";
   static final String FAIR = "Fair";
-  static final String CAPACITY = "Capacity";
+  public static final String CAPACITY = "Capacity";
 
   private static final long serialVersionUID = 1;
 
   private final String name;
 
-  Contender(String name) {
+  public Contender(String name) {
     if (!name.matches("floor|Fair|Capacity|(hsmrpl|paper|fair|stock)(:[^:=]+=[^:]+)*")) {
       throw new IllegalArgumentException(
           "name floor, Fair, Capacity or one of our policies, such as hsmrpl:planner=off");
@@ -27,23 +27,23 @@ final class Contender implements Serializable {
     this.name = name;
   }
 
-  static String leaf(int index) {
+  public static String leaf(int index) {
     return "q" + index;
   }
 
-  boolean isPeer() {
+  public boolean isPeer() {
     return name.equals(FLOOR) || name.equals(FAIR) || name.equals(CAPACITY);
   }
 
   /** Equal leaves under the root. With {@code leafSlots} above 0, each may hold no more. */
-  Cluster start(Size size, Load load, int leafSlots) {
+  public Setup setup(Size size, Load load, int leafSlots) {
     Setup setup = name.equals(CAPACITY) ? capacity(size, leafSlots) : fair(size, leafSlots);
     if (load == Load.MISFITS) {
       setup.set(
           "yarn.scheduler.capacity.resource-calculator",
           DominantResourceCalculator.class.getName());
     }
-    return setup.set("yarn.scheduler.fair.preemption", load == Load.PREEMPTION).start();
+    return setup.set("yarn.scheduler.fair.preemption", load == Load.PREEMPTION);
   }
 
   private Setup fair(Size size, int leafSlots) {

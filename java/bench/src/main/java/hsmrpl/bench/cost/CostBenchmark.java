@@ -1,10 +1,11 @@
 package hsmrpl.bench.cost;
 
+import hsmrpl.bench.Markdown;
+import hsmrpl.bench.NewJvm;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.apache.hadoop.util.VersionInfo;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -72,17 +73,12 @@ public final class CostBenchmark implements Callable<Integer> {
   public Integer call() throws Exception {
     List<String> jvmOptions = new ArrayList<>(JVM_OPTIONS);
     jvmOptions.addAll(extraJvmOptions);
-    System.out.printf(
-        "# Cost of scheduling%n%nHadoop %s, Java %s, %d cores, seed %d.%n%n",
-        VersionInfo.getVersion(),
-        System.getProperty("java.version"),
-        Runtime.getRuntime().availableProcessors(),
-        seed);
+    System.out.printf("# Cost of scheduling%n%n%s, seed %d.%n%n", Markdown.platform(), seed);
     for (Load load : loads) {
       Report report = new Report(load, sizes);
       for (Contender contender : contenders) {
         Trial trial = new Trial(contender, load, sizes, seconds, seed);
-        report.add(contender, trial.runInNewJvm(jvmOptions));
+        report.add(contender, NewJvm.call(trial, jvmOptions));
       }
       report.print(System.out);
     }

@@ -3,7 +3,7 @@ package hsmrpl.bench.cost;
 import java.util.Locale;
 
 /** What the cluster is doing while it is measured. */
-enum Load {
+public enum Load {
   /** Full; at each heartbeat one container finishes and one can be granted. */
   BUSY(true),
   /** Busy, but every fourth node finishes its containers three times more slowly. */

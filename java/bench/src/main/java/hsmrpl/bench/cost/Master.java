@@ -15,7 +15,7 @@ import org.apache.hadoop.yarn.api.records.impl.pb.ResourceRequestPBImpl;
  * The demand of an app that always has the same number of tasks waiting, each with three replicas
  * on random nodes. A task that gets a container is replaced by a new one.
  */
-final class Master {
+public final class Master {
   private static final int REPLICAS = 3;
   private static final Priority PRIORITY = Priority.newInstance(20);
 
@@ -29,7 +29,7 @@ final class Master {
 
   private final BitSet changedNodes = new BitSet();
 
-  Master(Topology topology, int tasks, Resource size, Random random) {
+  public Master(Topology topology, int tasks, Resource size, Random random) {
     this.topology = topology;
     this.random = random;
     this.size = size;
@@ -41,7 +41,7 @@ final class Master {
   }
 
   /** Gives a container on this node to a task with data there, else in its rack, else to any. */
-  void assign(int node) {
+  public void assign(int node) {
     int task = taskWithReplica(holder -> holder == node);
     if (task < 0) {
       task = taskWithReplica(holder -> Topology.rackOf(holder) == Topology.rackOf(node));
@@ -54,7 +54,7 @@ final class Master {
   }
 
   /** The counts that changed since the previous call, as a MapReduce master sends them. */
-  List<ResourceRequest> takeChanges() {
+  public List<ResourceRequest> takeChanges() {
     int[] onNode = topology.scratchPerNode;
     int[] onRack = topology.scratchPerRack;
     count(onNode, onRack);

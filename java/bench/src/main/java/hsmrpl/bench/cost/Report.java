@@ -2,12 +2,10 @@ package hsmrpl.bench.cost;
 
 import static java.util.stream.Collectors.joining;
 
+import hsmrpl.bench.Markdown;
 import java.io.PrintStream;
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,26 +90,14 @@ final class Report {
 
   private void table(PrintStream out, String title, Map<String, IntFunction<String>> columns) {
     out.printf("%n%s:%n%n", title);
-    out.println("| nodes, apps, queues | " + String.join(" | ", columns.keySet()) + " |");
-    out.println("|" + String.join("", Collections.nCopies(columns.size() + 1, "---|")));
-    for (int row = 0; row < sizes.length; row++) {
-      StringBuilder line = new StringBuilder("| " + sizes[row] + " |");
-      for (IntFunction<String> column : columns.values()) {
-        line.append(' ').append(column.apply(row)).append(" |");
-      }
-      out.println(line);
-    }
+    out.print(Markdown.table("nodes, apps, queues", Arrays.asList(sizes), columns));
   }
 
   private static String cell(Figure[] figures, ToDoubleFunction<Figure> value) {
     return Arrays.stream(figures)
         .mapToDouble(value)
-        .mapToObj(Report::threeDigits)
+        .mapToObj(Markdown::threeDigits)
         .collect(joining(" / "));
-  }
-
-  private static String threeDigits(double value) {
-    return Double.isFinite(value) ? new BigDecimal(value, new MathContext(3)).toPlainString() : "-";
   }
 
   private interface Figure {

@@ -4,15 +4,15 @@ import java.io.Serializable;
 import java.util.Locale;
 
 /** One row of the benchmark: how many nodes, apps and leaf queues. */
-final class Size implements Serializable {
+public final class Size implements Serializable {
   private static final long serialVersionUID = 1;
 
-  final int nodes;
-  final int apps;
-  final int queues;
+  public final int nodes;
+  public final int apps;
+  public final int queues;
 
   /** Reads {@code NODESxAPPSxQUEUES}. */
-  Size(String text) {
+  public Size(String text) {
     if (!text.matches("[1-9]\\d{0,5}(x[1-9]\\d{0,5}){2}")) {
       throw new IllegalArgumentException("write a row as NODESxAPPSxQUEUES, such as 1000x500x10");
     }

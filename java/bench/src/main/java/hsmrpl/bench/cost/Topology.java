@@ -8,10 +8,10 @@ import java.util.Map;
 import org.apache.hadoop.yarn.api.records.NodeId;
 
 /** The benchmark's nodes and racks, by number. */
-final class Topology {
+public final class Topology {
   private static final int RACK_SIZE = 40;
 
-  final List<Node> nodes;
+  public final List<Node> nodes;
 
   /** Counters that masters share. Each leaves them at zero. */
   final int[] scratchPerNode;
@@ -20,7 +20,7 @@ final class Topology {
 
   private final Map<NodeId, Integer> numbers = new HashMap<>();
 
-  Topology(Cluster cluster, int count, long memoryMb, int vcores) {
+  public Topology(Cluster cluster, int count, long memoryMb, int vcores) {
     nodes = cluster.addNodes(count, RACK_SIZE, memoryMb, vcores);
     nodes.forEach(node -> numbers.put(node.id(), numbers.size()));
     scratchPerNode = new int[count];
@@ -31,7 +31,7 @@ final class Topology {
     return node / RACK_SIZE;
   }
 
-  int numberOf(NodeId node) {
+  public int numberOf(NodeId node) {
     return numbers.get(node);
   }
 

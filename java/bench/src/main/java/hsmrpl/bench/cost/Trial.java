@@ -1,21 +1,9 @@
 package hsmrpl.bench.cost;
 
-import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
-import java.io.Serializable;
-import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.Paths;
-import java.util.ArrayList;
-import java.util.List;
+import hsmrpl.bench.NewJvm;
 
-/**
- * One scheduler under one load at every size, in a JVM of its own, so that no scheduler runs on
- * code that was compiled for another.
- */
-final class Trial implements Serializable {
+/** One scheduler under one load at every size. */
+final class Trial implements NewJvm.Task<Cost[]> {
   private static final long serialVersionUID = 1;
 
   /** The JIT compiler gets this many times the measured time, on a small cluster, beforehand. */
@@ -38,45 +26,8 @@ final class Trial implements Serializable {
   }
 
   /** The cost at each size. */
-  Cost[] runInNewJvm(List<String> jvmOptions) throws Exception {
-    Path exchange = Files.createTempFile("hsmrpl-trial", null);
-    try {
-      write(exchange, this);
-      List<String> command = new ArrayList<>();
-      command.add(Paths.get(System.getProperty("java.home"), "bin", "java").toString());
-      command.addAll(jvmOptions);
-      command.add("-cp");
-      command.add(System.getProperty("java.class.path"));
-      command.add(Trial.class.getName());
-      command.add(exchange.toString());
-      Process jvm =
-          new ProcessBuilder(command)
-              .redirectOutput(Redirect.INHERIT)
-              .redirectError(Redirect.INHERIT)
-              .start();
-      if (jvm.waitFor() != 0) {
-        throw new IOException(contender + " failed under load " + load);
-      }
-      return (Cost[]) read(exchange);
-    } finally {
-      Files.delete(exchange);
-    }
-  }
-
-  /** Replaces the trial in the named file with its result. */
-  public static void main(String[] arguments) throws Exception {
-    // The ResourceManager's threads would keep a failed JVM alive.
-    Thread.setDefaultUncaughtExceptionHandler(
-        (thread, failure) -> {
-          failure.printStackTrace();
-          Runtime.getRuntime().halt(1);
-        });
-    Path exchange = Paths.get(arguments[0]);
-    write(exchange, ((Trial) read(exchange)).run());
-    System.exit(0);
-  }
-
-  Cost[] run() {
+  @Override
+  public Cost[] call() {
     try (Workload small = new Workload(contender, COMPILER_WARM_UP_SIZE, load, seed)) {
       small.run(COMPILER_WARM_UP * seconds, false);
     }
@@ -91,15 +42,8 @@ final class Trial implements Serializable {
     return costs;
   }
 
-  private static void write(Path file, Object value) throws IOException {
-    try (ObjectOutputStream out = new ObjectOutputStream(Files.newOutputStream(file))) {
-      out.writeObject(value);
-    }
-  }
-
-  private static Object read(Path file) throws IOException, ClassNotFoundException {
-    try (ObjectInputStream in = new ObjectInputStream(Files.newInputStream(file))) {
-      return in.readObject();
-    }
+  @Override
+  public String toString() {
+    return contender + " under load " + load;
   }
 }

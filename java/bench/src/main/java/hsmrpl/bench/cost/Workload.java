@@ -31,10 +31,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FloorSchedul
  * and the scheduler updates twice. It calls the scheduler past the test kit, so that each timer
  * covers one scheduler call and none of the ResourceManager's other threads' work.
  */
-final class Workload implements AutoCloseable {
-  static final int SLOTS = 8;
+public final class Workload implements AutoCloseable {
+  public static final int SLOTS = 8;
+  public static final int TASKS = 200;
 
-  private static final int TASKS = 200;
   private static final int HUGE_JOB_TASKS = 100_000;
   private static final int FILL_BATCH = 100;
   private static final int FILL_PATIENCE_ROUNDS = 100;
@@ -67,7 +67,7 @@ final class Workload implements AutoCloseable {
     random = new Random(seed);
     int slots = size.nodes * SLOTS;
     int leafSlots = load == Load.CAPPED_QUEUES ? slots / size.queues : 0;
-    cluster = contender.start(size, load, leafSlots);
+    cluster = contender.setup(size, load, leafSlots).start();
     scheduler = cluster.scheduler();
     context = cluster.rm().getRMContext();
     topology = new Topology(cluster, size.nodes, SLOTS * 1024, SLOTS);

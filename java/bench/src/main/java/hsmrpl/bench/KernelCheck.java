@@ -1,0 +1,26 @@
+package hsmrpl.bench;
+
+import hsmrpl.yarn.Stats;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.YarnScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplScheduler;
+
+/** After a fault Hadoop's code stands in and jobs run on, but the figures are then not ours. */
+public final class KernelCheck {
+  private KernelCheck() {}
+
+  /** Throws if the scheduler is ours and its kernel did not decide throughout. */
+  public static void require(YarnScheduler scheduler) {
+    if (!(scheduler instanceof HsmrplScheduler)) {
+      return;
+    }
+    Stats stats = ((HsmrplScheduler) scheduler).stats();
+    long faults = stats.count(Stats.Event.FAULT);
+    long withoutKernel = stats.count(Stats.Event.STOCK_HEARTBEAT);
+    if (faults > 0 || withoutKernel > 0 || stats.grants() == 0) {
+      throw new IllegalStateException(
+          String.format(
+              "The kernel made %d grants and had %d faults; Hadoop's code served %d heartbeats",
+              stats.grants(), faults, withoutKernel));
+    }
+  }
+}
