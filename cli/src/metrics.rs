@@ -119,10 +119,16 @@ pub struct Report {
 impl Report {
     pub fn of(workload: &Workload, outcome: &Outcome) -> Self {
         let results = job_results(workload, outcome);
-        let part = |name: &str, chosen: &dyn Fn(&JobResult) -> bool| {
-            let summary = Summary::of(&results, chosen);
-            (summary.jobs + summary.unfinished > 0).then(|| Part { name: name.into(), summary })
-        };
+        let by_size = SIZE_CLASSES.iter().map(|(name, maps)| Part {
+            name: (*name).into(),
+            summary: Summary::of(&results, |result| maps.contains(&result.job.maps())),
+        });
+        let mut by_queue = results.clone();
+        by_queue.sort_by_key(|result| result.app.queue);
+        let by_queue = by_queue.chunk_by(|a, b| a.app.queue == b.app.queue).map(|results| Part {
+            name: workload.queues[results[0].app.queue].name.clone(),
+            summary: Summary::of(results, |_| true),
+        });
         let first_ms = workload.apps.iter().map(|app| app.submit_ms).min().unwrap_or(0);
         let last_ms = outcome.jobs.iter().filter_map(|job| job.finish_ms).fold(first_ms, u64::max);
         let makespan_ms = (last_ms - first_ms) as f64;
@@ -133,12 +139,10 @@ impl Report {
             surplus: outcome.surplus as f64 / outcome.granted.max(1) as f64,
             utilisation: (outcome.held_mb_ms / room_mb_ms.max(1.0)).min(1.0),
             makespan_s: makespan_ms / 1000.0,
-            by_size: (SIZE_CLASSES.iter())
-                .filter_map(|(name, maps)| part(name, &|result| maps.contains(&result.job.maps())))
+            by_size: by_size
+                .filter(|part| part.summary.jobs + part.summary.unfinished > 0)
                 .collect(),
-            by_queue: (workload.queues.iter().enumerate())
-                .filter_map(|(index, queue)| part(&queue.name, &|result| result.app.queue == index))
-                .collect(),
+            by_queue: by_queue.collect(),
         }
     }
 }

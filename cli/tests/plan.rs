@@ -56,6 +56,11 @@ fn every_way_of_saving_a_table_gives_the_same_plan() {
         "# measured\n,Times,,,\n,task,old,new,\n,a, 4.5 ,2,\n,\"b, again\",6,3,\n,c,9,1 200.25,\n",
         "4,5;2\n6;3\n9;1200,25\n",
         "4.5,2\n6,3\n9,1e30\n",
+        "task,old,new,notes\na,4.5,2,\nb,6,3,12\nc,9,1200.25,2nd try\n",
+        "task,owner,old,,new\na,ann,4.5,,2\nb,,6,,3\nc,\"bo, jo\",9,,1200.25\n",
+        "Comment;task;old;new\nslow, really;a;4,5;2\n;b;6;3\n;c;9;1200,25\n",
+        "old,new\n4.5,2\n6,3,measured twice\n9,1200.25\n",
+        "a,4.5,2,fine\nb,6,3\nc,9,1200.25,slow\n",
     ];
     for table in tables.map(str::as_bytes).into_iter().chain([&utf16[..]]) {
         let plan = plan(table, &[]);
@@ -79,6 +84,9 @@ fn a_bad_table_is_refused_with_its_line() {
         ("5,NaN\n3,4\n", "line 1, column 2: \"NaN\" is not a number"),
         ("5,2,1\n3,,4\n", "line 2, column 2: an empty cell"),
         ("5,2\n3,1e999\n", "line 2, column 2: the time 1e999 is above"),
+        ("task,a,b\nx,5,2 s\ny,3,4 s\n", "line 2, column 3: \"2 s\" is not a number"),
+        (",task,who,a,b\n,x,ann,5,2\n,y,bo,3,soon\n", "line 3, column 5: \"soon\""),
+        ("task,a,b,c\nx,5,,2\ny,3,,4\n", "line 2, column 3: an empty cell"),
         ("5,2\nbarred,barred\n", "line 2: the task is barred from every node"),
         ("task,a,b\nx,5,2\nTotal,5,2\n", "line 3: \"Total\" looks like a summary"),
         ("task,a,b\n-,s,s\nx,5,2\n", "lines 1 and 2 both look like headers"),

@@ -1,30 +1,20 @@
 //! FairScheduler's allocation file.
 
 use anyhow::{Context, Result, bail, ensure};
-use roxmltree::{Document, Node, ParsingOptions};
+use roxmltree::Node;
 use std::path::Path;
 
-use super::{Notes, files};
+use super::{Notes, open, xml};
 use crate::workload::{Queue, QueueOrder, Queues, Size};
-
-pub fn parse_xml(text: &str) -> Result<Document<'_>> {
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    Document::parse_with_options(text, options).map_err(|error| {
-        use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream};
-        let at_end = matches!(error, UnclosedRootNode | UnexpectedEndOfStream);
-        let line = if at_end { text.lines().count() } else { error.pos().row as usize };
-        anyhow::anyhow!("line {line}: not well-formed XML: {error}")
-    })
-}
 
 /// `capacity` is what percentages are of.
 pub fn read(path: &Path, capacity: Size, notes: &mut Notes) -> Result<Queues> {
-    let read = |notes: &mut Notes| parse(&files::open(path)?.into_text()?, capacity, notes);
+    let read = |notes: &mut Notes| parse(&open(path)?.into_text()?, capacity, notes);
     read(notes).with_context(|| path.display().to_string())
 }
 
 fn parse(text: &str, capacity: Size, notes: &mut Notes) -> Result<Queues> {
-    let document = parse_xml(text)?;
+    let document = xml::parse(text)?;
     let top = document.root_element();
     ensure!(
         top.has_tag_name("allocations"),

@@ -47,11 +47,12 @@ impl Host {
 
 impl Hosts {
     fn entry(&mut self, name: &str) -> (NodeIndex, &mut Host) {
-        let next = self.hosts.len() as NodeIndex;
-        let index = *self.by_name.entry(name.to_lowercase()).or_insert(next);
-        if index == next {
-            self.hosts.push(Host::default());
-        }
+        let index = self.by_name.get(name).copied().unwrap_or_else(|| {
+            *self.by_name.entry(name.to_lowercase()).or_insert_with(|| {
+                self.hosts.push(Host::default());
+                self.hosts.len() as NodeIndex - 1
+            })
+        });
         (index, &mut self.hosts[index as usize])
     }
 

@@ -1,74 +1,17 @@
-//! MapReduce job history: a marker line, an Avro schema, and then events as JSON or binary.
+//! From the events of one MapReduce job's history to its stages and tasks.
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
+use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
-use std::io::BufRead;
 use std::path::Path;
 
-use super::files::{Input, MAX_PIECE_BYTES};
+use super::history_events::{self, Fields};
 use super::job_conf::JobConf;
+use super::open::Input;
 use super::trace::{MAX_TIME_S, Observed, Trace, recurring_key};
 use crate::workload::{App, BEAT_MS, Job, NodeIndex, Size, Stage, Task};
 
 /// Of the time before a master runs, this much at most is its launch; the rest was queueing.
 const MASTER_LAUNCH_MS: u64 = 5000;
-
-#[derive(Deserialize)]
-struct Event<T> {
-    #[serde(rename = "type")]
-    kind: String,
-    event: T,
-}
-
-/// The fields that matter, of all kinds of event.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Fields {
-    jobid: String,
-    job_name: String,
-    user_name: String,
-    job_queue_name: String,
-    uberized: bool,
-    total_reduces: Option<i32>,
-    submit_time: i64,
-    start_time: i64,
-    finish_time: i64,
-    taskid: String,
-    attempt_id: String,
-    split_locations: String,
-    hostname: String,
-    rackname: String,
-    node_manager_host: String,
-    counters: Option<Counters>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Counters {
-    groups: Vec<CounterGroup>,
-}
-
-#[derive(Deserialize)]
-struct CounterGroup {
-    counts: Vec<Counter>,
-}
-
-#[derive(Deserialize)]
-struct Counter {
-    name: String,
-    value: i64,
-}
-
-impl Counters {
-    /// What was read from any file system but the node's own disk.
-    fn input_kib(&self) -> u32 {
-        let counts = self.groups.iter().flat_map(|group| &group.counts);
-        let reads = counts
-            .filter(|count| count.name.ends_with("_BYTES_READ") && count.name != "FILE_BYTES_READ");
-        reads.map(|count| count.value / 1024).max().unwrap_or(0).clamp(0, u32::MAX.into()) as u32
-    }
-}
 
 /// The attempt that completed a task.
 struct Attempt {
@@ -102,16 +45,9 @@ fn time_ms(stamp: i64) -> Result<u64> {
     Ok(stamp as u64)
 }
 
-pub fn read(mut input: Input, path: &Path, trace: &mut Trace) -> Result<()> {
-    let (mut marker, mut schema) = (Vec::new(), Vec::new());
-    input.read_line(&mut marker)?;
-    input.read_line(&mut schema)?;
+pub fn read(input: Input, path: &Path, trace: &mut Trace) -> Result<()> {
     let mut history = History::default();
-    match marker.trim_ascii() {
-        b"Avro-Json" => read_json(input, &mut history)?,
-        b"Avro-Binary" => read_binary(input, &String::from_utf8_lossy(&schema), &mut history)?,
-        _ => bail!("line 1: job history begins with Avro-Json or Avro-Binary"),
-    }
+    history_events::for_each(input, |kind, event| history.note(kind, event))?;
     match history.end.unwrap_or(Err("unfinished")) {
         Ok(finish_ms) => history.add_to(trace, path, finish_ms),
         Err(why) => {
@@ -119,55 +55,6 @@ pub fn read(mut input: Input, path: &Path, trace: &mut Trace) -> Result<()> {
             Ok(())
         }
     }
-}
-
-/// A last line that breaks off belongs to a job that was still being written.
-fn read_json(mut input: Input, history: &mut History) -> Result<()> {
-    let mut line = Vec::new();
-    for number in 3.. {
-        if !input.read_line(&mut line).with_context(|| format!("line {number}"))? {
-            break;
-        }
-        if line.trim_ascii().is_empty() {
-            continue;
-        }
-        let noted = match serde_json::from_slice::<Event<BTreeMap<String, Fields>>>(&line) {
-            Ok(Event { kind, event }) => {
-                event.into_values().try_for_each(|fields| history.note(&kind, fields))
-            }
-            Err(error) if error.is_eof() && !line.ends_with(b"\n") => Ok(()),
-            Err(error) => Err(super::recording::json_error(&error)),
-        };
-        noted.with_context(|| format!("line {number}"))?;
-    }
-    Ok(())
-}
-
-fn read_binary(mut input: Input, schema: &str, history: &mut History) -> Result<()> {
-    use serde_avro_fast::de::{DeserializerState, read::ReaderRead};
-    let schema: serde_avro_fast::Schema = schema.parse().context("line 2: not an Avro schema")?;
-    for number in 1.. {
-        if input.bytes.fill_buf()?.is_empty() {
-            break;
-        }
-        let mut reader = ReaderRead::new(&mut input.bytes);
-        reader.max_alloc_size = MAX_PIECE_BYTES as usize;
-        let event =
-            Event::<Fields>::deserialize(DeserializerState::new(reader, &schema).deserializer());
-        let noted = match event {
-            Ok(Event { kind, event }) => history.note(&kind, event),
-            Err(error)
-                if error
-                    .io_error()
-                    .is_some_and(|io| io.kind() == std::io::ErrorKind::UnexpectedEof) =>
-            {
-                break;
-            }
-            Err(error) => Err(error.into()),
-        };
-        noted.with_context(|| format!("event {number}, after line 2"))?;
-    }
-    Ok(())
 }
 
 impl History {

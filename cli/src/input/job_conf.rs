@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 use std::path::Path;
 
-use super::files;
+use super::{open, xml};
 use crate::workload::{DEFAULT_SLOW_START, Size};
 
 /// MapReduce sizes a container so that the heap is this share of it, unless told otherwise.
@@ -33,8 +33,8 @@ impl JobConf {
     }
 
     fn read(path: &Path) -> Result<Self> {
-        let text = files::open(path)?.into_text()?;
-        let document = super::allocations::parse_xml(&text)?;
+        let text = open(path)?.into_text()?;
+        let document = xml::parse(&text)?;
         let properties = document.root_element().children().filter_map(|property| {
             let field = |name| property.children().find(|child| child.has_tag_name(name))?.text();
             Some((field("name")?.trim().into(), field("value")?.trim().into()))

@@ -1,14 +1,33 @@
 //! A plain table with a row for each job. `docs/trace-formats.md` describes the columns.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::files::Input;
+use super::open::Input;
 use super::rows::{self, Row};
 use super::trace::{MAX_TIME_S, Trace, recurring_key};
 use crate::workload::{App, Job, Size, Stage, Task};
 
-const REQUIRED: [&str; 3] = ["submit_s", "maps", "map_s"];
-const OPTIONAL: [&str; 9] = [
+#[derive(Clone, Copy)]
+enum Column {
+    SubmitS,
+    Maps,
+    MapS,
+    Job,
+    User,
+    Queue,
+    MapInputMb,
+    MapMemoryMb,
+    Reduces,
+    ReduceS,
+    ReduceMemoryMb,
+    RecordedS,
+}
+
+/// In the order of [`Column`], the required ones first.
+const NAMES: [&str; 12] = [
+    "submit_s",
+    "maps",
+    "map_s",
     "job",
     "user",
     "queue",
@@ -19,6 +38,7 @@ const OPTIONAL: [&str; 9] = [
     "reduce_memory_mb",
     "recorded_s",
 ];
+const REQUIRED: &[&str] = NAMES.split_at(3).0;
 
 const MAX_STAGE_TASKS: f64 = 1e6;
 const MAX_TASK_S: f64 = 30.0 * 86_400.0;
@@ -32,7 +52,8 @@ fn column_name(cell: &str) -> String {
 }
 
 fn is_header(row: &Row) -> bool {
-    row.cells.iter().filter(|cell| REQUIRED.contains(&column_name(cell).as_str())).count() >= 2
+    let names = row.cells().filter(|cell| cell.contains(['m', 'M'])).map(column_name);
+    names.filter(|name| REQUIRED.contains(&name.as_str())).count() >= 2
 }
 
 /// Its separator, if `head` starts such a table.
@@ -40,92 +61,115 @@ pub fn separator(head: &str) -> Option<u8> {
     rows::separator(head, is_header)
 }
 
+/// Tables that were joined into one file may each keep their header.
 pub fn read(input: Input, separator: u8, trace: &mut Trace) -> Result<()> {
-    let mut header = Vec::new();
+    let mut header = None;
     rows::for_each(input, separator, |row| {
-        if is_header(row) {
-            header = read_header(row, trace)?;
-        } else if !header.is_empty() {
-            let extra = row.cells.iter().skip(header.len()).find(|cell| !cell.is_empty());
-            ensure!(extra.is_none(), "there are more cells than the header's {}", header.len());
-            let app = Line { header: &header, row }.app(trace)?;
-            trace.add_unplaced(app)?;
+        match header.as_ref().map(|header| Line { header, row }.app(trace)) {
+            Some(Ok(app)) => trace.add_unplaced(app)?,
+            _ if is_header(row) => header = Some(Header::of(row, trace)?),
+            Some(Err(error)) => return Err(error),
+            None => {}
         }
         Ok(())
     })
 }
 
-fn read_header(row: &Row, trace: &mut Trace) -> Result<Vec<String>> {
-    let header: Vec<String> = row.cells.iter().map(|cell| column_name(cell)).collect();
-    if let Some(missing) = REQUIRED.iter().find(|name| !header.iter().any(|found| found == *name)) {
-        bail!("the header has no column {missing}");
-    }
-    for (index, name) in header.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
-        if !REQUIRED.iter().chain(&OPTIONAL).any(|known| known == name) {
-            trace.notes.assume(format!("the CSV column {name:?} does not matter"));
-        } else if header[..index].contains(name) {
-            bail!("the header has the column {name} twice");
+struct Header {
+    /// Where each [`Column`] stands.
+    positions: [Option<usize>; NAMES.len()],
+    width: usize,
+}
+
+impl Header {
+    fn of(row: &Row, trace: &mut Trace) -> Result<Self> {
+        let mut positions = [None; NAMES.len()];
+        for (position, name) in row.cells().map(column_name).enumerate() {
+            if let Some(column) = NAMES.iter().position(|&known| known == name) {
+                let earlier = positions[column].replace(position);
+                ensure!(earlier.is_none(), "the header has the column {name} twice");
+            } else if !name.is_empty() {
+                trace.notes.assume(format!("the CSV column {name:?} does not matter"));
+            }
         }
+        for (name, position) in REQUIRED.iter().zip(positions) {
+            ensure!(position.is_some(), "the header has no column {name}");
+        }
+        Ok(Self { positions, width: row.cells().count() })
     }
-    Ok(header)
 }
 
 struct Line<'a> {
-    header: &'a [String],
+    header: &'a Header,
     row: &'a Row,
 }
 
 impl Line<'_> {
     /// Where the cell is, unless the column is absent or the cell is empty.
-    fn column(&self, name: &str) -> Option<usize> {
-        self.header
-            .iter()
-            .position(|found| found == name)
-            .filter(|&column| !self.row.text(column).is_empty())
+    fn position(&self, column: Column) -> Option<usize> {
+        self.header.positions[column as usize].filter(|&at| !self.row.text(at).is_empty())
     }
 
-    fn text(&self, name: &str) -> Option<&str> {
-        self.column(name).map(|column| self.row.text(column))
+    fn text(&self, column: Column) -> Option<&str> {
+        self.position(column).map(|at| self.row.text(at))
     }
 
-    fn number(&self, name: &str, most: f64) -> Result<Option<f64>> {
-        self.column(name).map(|column| self.row.number(column, name, most)).transpose()
+    fn number(&self, column: Column, most: f64) -> Result<Option<f64>> {
+        self.position(column)
+            .map(|at| self.row.number(at, NAMES[column as usize], most))
+            .transpose()
     }
 
-    fn required(&self, name: &str, most: f64) -> Result<f64> {
-        self.number(name, most)?.with_context(|| format!("{name} is missing"))
+    fn required(&self, column: Column, most: f64) -> Result<f64> {
+        self.number(column, most)?.with_context(|| format!("{} is missing", NAMES[column as usize]))
     }
 
     /// The size and tasks of the maps or of the reduces.
-    fn stage(&self, kind: &str, count: f64, input_mb: f64) -> Result<(Size, Vec<Task>)> {
+    fn stage(
+        &self,
+        [tasks, time, memory]: [Column; 3],
+        input_mb: f64,
+    ) -> Result<(Size, Vec<Task>)> {
+        let (name, count) = (NAMES[tasks as usize], self.required(tasks, MAX_STAGE_TASKS)?);
         ensure!(
             count >= 1.0 && count.fract() == 0.0,
-            "{kind}s is {count}, but must be a whole number above 0"
+            "{name} is {count}, but must be a whole number above 0"
         );
-        let run_s = self.required(&format!("{kind}_s"), MAX_TASK_S)?;
-        let memory_mb = self.number(&format!("{kind}_memory_mb"), MAX_MB)?.unwrap_or(1024.0);
+        let run_s = self.required(time, MAX_TASK_S)?;
+        let memory_mb = self.number(memory, MAX_MB)?.unwrap_or(1024.0);
         let task = Task::new((run_s * 1000.0).round() as u32, (input_mb * 1024.0) as u32, []);
         Ok((Size { memory_mb: memory_mb.max(1.0) as u64, vcores: 1 }, vec![task; count as usize]))
     }
 
-    fn app(&self, trace: &mut Trace) -> Result<App> {
-        let input_mb = self.number("map_input_mb", MAX_MB)?.unwrap_or(128.0);
-        let (size, maps) = self.stage("map", self.required("maps", MAX_STAGE_TASKS)?, input_mb)?;
-        let mut stages = vec![Stage::maps(size, maps)];
-        if let Some(count) = self.number("reduces", MAX_STAGE_TASKS)?.filter(|&count| count > 0.0) {
-            let (size, reduces) = self.stage("reduce", count, 0.0)?;
-            stages.push(Stage::reduces(size, reduces));
+    fn stages(&self) -> Result<Vec<Stage>> {
+        use Column::*;
+        let input_mb = self.number(MapInputMb, MAX_MB)?.unwrap_or(128.0);
+        let (size, tasks) = self.stage([Maps, MapS, MapMemoryMb], input_mb)?;
+        let maps = Stage::maps(size, tasks);
+        if self.number(Reduces, MAX_STAGE_TASKS)?.is_none_or(|count| count == 0.0) {
+            return Ok(vec![maps]);
         }
+        let (size, tasks) = self.stage([Reduces, ReduceS, ReduceMemoryMb], 0.0)?;
+        Ok(vec![maps, Stage::reduces(size, tasks)])
+    }
+
+    fn app(&self, trace: &mut Trace) -> Result<App> {
+        let width = self.header.width;
+        ensure!(
+            self.row.cells().skip(width).all(str::is_empty),
+            "there are more cells than the header's {width}"
+        );
         let to_ms = |seconds: f64| (seconds * 1000.0).round() as u64;
         let job = Job {
-            recorded_ms: self.number("recorded_s", MAX_TIME_S)?.map(to_ms),
-            ..Job::new(to_ms(self.required("submit_s", MAX_TIME_S)?), stages)
+            recorded_ms: self.number(Column::RecordedS, MAX_TIME_S)?.map(to_ms),
+            ..Job::new(to_ms(self.required(Column::SubmitS, MAX_TIME_S)?), self.stages()?)
         };
-        let queue = trace.queue(self.text("queue").unwrap_or_default())?;
-        let mut app = App::of(self.text("job").unwrap_or("job"), queue, job);
-        app.recurring = self.text("job").map(recurring_key);
-        if let Some(user) = self.text("user") {
-            app.user = user.into();
+        let queue = trace.queue(self.text(Column::Queue).unwrap_or_default())?;
+        let name = self.text(Column::Job);
+        let mut app = App::of(name.unwrap_or("job"), queue, job);
+        app.recurring = name.map(recurring_key);
+        if let Some(user) = self.text(Column::User) {
+            user.clone_into(&mut app.user);
         }
         Ok(app)
     }

@@ -3,18 +3,23 @@
 mod allocations;
 mod args;
 mod files;
+mod history_events;
 mod hosts;
 mod jhist;
 mod job_conf;
 mod job_csv;
+mod json_lines;
+mod open;
 mod recorded_app;
 mod recording;
+mod records;
 pub mod rows;
 pub mod swim;
 mod trace;
+mod xml;
 
 pub use args::Source;
-pub use files::open;
+pub use open::open;
 
 use serde::Serialize;
 use std::fmt;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 use super::hosts::Hosts;
-use super::recording::{AppRecord, Ask, Grant};
+use super::records::{AppRecord, Ask, Grant, Text};
 use super::trace::{Observed, Trace, recurring_key};
 use crate::workload::{
     App, BEAT_MS, Job, MAP_PRIORITY, NodeIndex, REDUCE_PRIORITY, Size, Stage, Task, Work,
@@ -85,7 +85,7 @@ impl RecordedApp {
         if self.awaits_master() {
             return;
         }
-        let anywhere = ask.counts.get("*").copied();
+        let anywhere = ask.counts.get(&Text::ANYWHERE).copied();
         let is_one_wave = self.is_map_reduce(ask.priority, REDUCE_PRIORITY);
         let open = self
             .latest_wave(ask.priority)
@@ -138,49 +138,9 @@ impl RecordedApp {
     pub fn add_to(mut self, trace: &mut Trace, end_ms: u64) -> Result<()> {
         self.waves.iter_mut().for_each(|wave| wave.containers.retain(|held| !held.unused));
         self.waves.retain(|wave| !wave.containers.is_empty());
-        let started_ms = self.master.map_or(self.submit_ms, |(_, granted_ms)| granted_ms + BEAT_MS);
-        let ends: Vec<u64> = self.waves.iter().map(|wave| wave.end_ms(end_ms)).collect();
-        // Each stage is taken to have waited for the one that ended last before it was asked for.
-        let pause_until = |at_ms: u64, among: usize| {
-            let after =
-                (0..among).filter(|&wave| ends[wave] <= at_ms).max_by_key(|&wave| ends[wave]);
-            Stage::pause(after, at_ms.saturating_sub(after.map_or(started_ms, |wave| ends[wave])))
-        };
-
-        let mut priorities: Vec<(i32, usize)> =
-            self.waves.iter().map(|wave| wave.priority).zip(0..).collect();
-        priorities.sort_unstable();
-        let mut stages = Vec::new();
-        for (index, wave) in self.waves.iter().enumerate() {
-            let mut stage = pause_until(wave.asked_ms, index);
-            let mut ready_ms = 0;
-            let maps = self.waves[..index]
-                .iter()
-                .position(|maps| self.is_map_reduce(maps.priority, MAP_PRIORITY));
-            if let Some(maps) = maps.filter(|&maps| {
-                self.is_map_reduce(wave.priority, REDUCE_PRIORITY) && ends[maps] > wave.asked_ms
-            }) {
-                stage = Stage {
-                    slow_start: Some(self.waves[maps].share_done(wave.asked_ms)),
-                    ..Stage::pause(Some(maps), 0)
-                };
-                ready_ms = ends[maps];
-            }
-            let priority =
-                1 + priorities.partition_point(|&other| other < (wave.priority, index)) as u32;
-            stages.push(Stage {
-                priority,
-                size: wave.size,
-                work: self.work(wave.priority),
-                tasks: wave.tasks(ready_ms, end_ms),
-                ..stage
-            });
-        }
-        stages.push(pause_until(end_ms, ends.len()));
-
         let job = Job {
             recorded_ms: Some(end_ms.saturating_sub(self.submit_ms)),
-            ..Job::new(self.submit_ms, stages)
+            ..Job::new(self.submit_ms, self.stages(end_ms))
         };
         let ran_on = self
             .waves
@@ -196,6 +156,50 @@ impl RecordedApp {
             ..App::of(self.record.name, trace.queue(&self.record.queue)?, job)
         };
         trace.add_observed("recordings", Observed { app, ran_on })
+    }
+
+    /// One for each wave, and then the pause before the app's end.
+    fn stages(&self, end_ms: u64) -> Vec<Stage> {
+        let started_ms = self.master.map_or(self.submit_ms, |(_, granted_ms)| granted_ms + BEAT_MS);
+        // Each stage is taken to have waited for the one that ended last before it was asked for.
+        let pause_until =
+            |at_ms: u64, ends: &BTreeMap<u64, usize>| match ends.range(..=at_ms).next_back() {
+                Some((&ended_ms, &wave)) => Stage::pause(Some(wave), at_ms - ended_ms),
+                None => Stage::pause(None, at_ms.saturating_sub(started_ms)),
+            };
+        let mut priorities: Vec<(i32, usize)> =
+            self.waves.iter().map(|wave| wave.priority).zip(0..).collect();
+        priorities.sort_unstable();
+
+        let mut stages = Vec::with_capacity(self.waves.len() + 1);
+        let (mut ends, mut first_maps) = (BTreeMap::new(), None);
+        for (index, wave) in self.waves.iter().enumerate() {
+            let (stage, ready_ms) = match first_maps {
+                Some((maps, done_ms))
+                    if self.is_map_reduce(wave.priority, REDUCE_PRIORITY)
+                        && done_ms > wave.asked_ms =>
+                {
+                    let slow_start = Some(Wave::share_done(&self.waves[maps], wave.asked_ms));
+                    (Stage { slow_start, ..Stage::pause(Some(maps), 0) }, done_ms)
+                }
+                _ => (pause_until(wave.asked_ms, &ends), 0),
+            };
+            stages.push(Stage {
+                priority: 1 + priorities.partition_point(|&other| other < (wave.priority, index))
+                    as u32,
+                size: wave.size,
+                work: self.work(wave.priority),
+                tasks: wave.tasks(ready_ms, end_ms),
+                ..stage
+            });
+            let done_ms = wave.end_ms(end_ms);
+            ends.insert(done_ms, index);
+            if self.is_map_reduce(wave.priority, MAP_PRIORITY) {
+                first_maps.get_or_insert((index, done_ms));
+            }
+        }
+        stages.push(pause_until(end_ms, &ends));
+        stages
     }
 }
 

@@ -1,12 +1,13 @@
-//! What the scheduler's jar records: one JSON object a line. See `docs/trace-formats.md`.
+//! Follows the nodes and apps of a recording that the scheduler's jar made.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
 use std::collections::BTreeMap;
 
-use super::files::Input;
+use super::json_lines;
+use super::open::Input;
 use super::recorded_app::RecordedApp;
+use super::records::{self, End, Event, Exit, Header, Lost, Node, NodeRemoved};
 use super::trace::{MAX_TIME_S, Trace};
 use crate::policy::Policy;
 use crate::workload::{NodeIndex, Size};
@@ -16,95 +17,6 @@ const VERSION: u32 = 1;
 
 /// One of YARN's exit statuses.
 const PREEMPTED: i32 = -102;
-
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    version: u32,
-    #[serde(default)]
-    policy: String,
-}
-
-#[derive(Deserialize)]
-struct Record {
-    /// A count of losses has none.
-    #[serde(default)]
-    t: u64,
-    #[serde(flatten)]
-    event: Event,
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "event", rename_all = "snake_case")]
-enum Event {
-    Node {
-        host: String,
-        port: u32,
-        rack: String,
-        mb: u32,
-        vcores: u32,
-    },
-    NodeRemoved {
-        host: String,
-        port: u32,
-    },
-    App(AppRecord),
-    Ask(Ask),
-    Grant(Grant),
-    Exit {
-        app: String,
-        container: u64,
-        status: i32,
-    },
-    End {
-        app: String,
-        state: String,
-    },
-    Lost {
-        records: u64,
-    },
-    /// From a later writer of the same version.
-    #[serde(other)]
-    Unknown,
-}
-
-#[derive(Deserialize)]
-pub struct AppRecord {
-    app: String,
-    pub queue: String,
-    pub user: String,
-    pub name: String,
-    #[serde(rename = "type")]
-    pub kind: String,
-    pub managed: bool,
-}
-
-#[derive(Deserialize)]
-pub struct Ask {
-    app: String,
-    pub priority: i32,
-    pub id: i64,
-    pub mb: u32,
-    pub vcores: u32,
-    /// By host, by rack (beginning with `/`), and `*` for anywhere.
-    pub counts: BTreeMap<String, u32>,
-}
-
-#[derive(Deserialize)]
-pub struct Grant {
-    app: String,
-    pub container: u64,
-    pub priority: i32,
-    host: String,
-    pub mb: u32,
-    pub vcores: u32,
-}
-
-/// Each line is parsed alone, so serde's own line number would always be 1.
-pub fn json_error(error: &serde_json::Error) -> anyhow::Error {
-    let message = error.to_string();
-    anyhow!("{} (column {})", message.split(" at line ").next().unwrap_or_default(), error.column())
-}
 
 #[derive(Default)]
 struct Reader {
@@ -133,23 +45,12 @@ pub fn read(mut input: Input, trace: &mut Trace) -> Result<()> {
     };
 
     let mut reader = Reader::default();
-    for number in 2.. {
-        if !input.read_line(&mut line).with_context(|| format!("line {number}"))? {
-            break;
-        }
-        let noted = match serde_json::from_slice(&line) {
-            _ if line.trim_ascii().is_empty() => Ok(()),
-            Ok(record) => reader.note(record, trace),
-            Err(_) if !line.ends_with(b"\n") => {
-                trace
-                    .notes
-                    .read
-                    .push(format!("a recording up to line {number}, where it is cut short"));
-                Ok(())
-            }
-            Err(error) => Err(json_error(&error)),
-        };
-        noted.with_context(|| format!("line {number}"))?;
+    let cut_at = json_lines::for_each(input, 2, |line| {
+        let (now_ms, event) = records::parse(line)?;
+        reader.note(now_ms, event, trace)
+    })?;
+    if let Some(number) = cut_at {
+        trace.notes.read.push(format!("a recording up to line {number}, where it is cut short"));
     }
     reader.live.values().for_each(|_| trace.leave_out("unfinished"));
     if reader.lost > 0 {
@@ -160,10 +61,10 @@ pub fn read(mut input: Input, trace: &mut Trace) -> Result<()> {
 }
 
 impl Reader {
-    fn note(&mut self, Record { t: now_ms, event }: Record, trace: &mut Trace) -> Result<()> {
+    fn note(&mut self, now_ms: u64, event: Event, trace: &mut Trace) -> Result<()> {
         ensure!(now_ms as f64 <= MAX_TIME_S * 1000.0, "{now_ms} is not a time");
         match event {
-            Event::Node { host, port, rack, mb, vcores } => {
+            Event::Node(Node { host, port, rack, mb, vcores }) => {
                 let node = trace.hosts.worker(&host, &rack);
                 let managers = self.managers.entry(node).or_default();
                 managers.insert(port, Size::of(mb, vcores));
@@ -171,37 +72,37 @@ impl Reader {
                     .hosts
                     .set_size(node, managers.values().fold(Size::ZERO, |sum, &size| sum + size));
             }
-            Event::NodeRemoved { host, port } => {
+            Event::NodeRemoved(NodeRemoved { host, port }) => {
                 self.managers.entry(trace.hosts.worker(&host, "")).or_default().remove(&port);
                 trace.notes.caveat("nodes that left during the recording: they stay throughout");
             }
             Event::App(app) => _ = self.live.insert(app.app.clone(), RecordedApp::new(app, now_ms)),
             Event::Ask(ask) => {
-                if let Some(app) = self.live.get_mut(&ask.app) {
+                if let Some(app) = self.live.get_mut(&*ask.app) {
                     app.asked(&ask, now_ms, &mut trace.hosts);
                 }
             }
             Event::Grant(grant) => {
-                if let Some(app) = self.live.get_mut(&grant.app) {
+                if let Some(app) = self.live.get_mut(&*grant.app) {
                     app.granted(&grant, trace.hosts.worker(&grant.host, ""), now_ms);
                 }
             }
-            Event::Exit { app, container, status } => {
+            Event::Exit(Exit { app, container, status }) => {
                 if status == PREEMPTED {
                     trace.notes.caveat("preemption, which the recording shows");
                 }
-                if let Some(app) = self.live.get_mut(&app) {
+                if let Some(app) = self.live.get_mut(&*app) {
                     app.exited(container, status, now_ms);
                 }
             }
-            Event::End { app: id, state } => match (self.live.remove(&id), state.as_str()) {
+            Event::End(End { app: id, state }) => match (self.live.remove(&id), state.as_str()) {
                 (None, _) => trace.leave_out("begun before the recording"),
                 (Some(app), "FINISHED") if trace.is_new(&id) => app.add_to(trace, now_ms)?,
                 (Some(_), "FINISHED") => {}
                 (Some(_), "KILLED") => trace.leave_out("killed"),
                 (Some(_), _) => trace.leave_out("that failed"),
             },
-            Event::Lost { records } => self.lost = self.lost.saturating_add(records),
+            Event::Lost(Lost { records }) => self.lost = self.lost.saturating_add(records),
             Event::Unknown => {}
         }
         Ok(())

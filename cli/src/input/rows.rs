@@ -1,87 +1,110 @@
 //! Rows of cells, however a spreadsheet or an editor saved them.
 
 use anyhow::{Context, Result, bail, ensure};
-use std::io::Read;
+use csv::StringRecord;
+use std::io::{Chain, Cursor, Read};
 
-use super::files::Input;
+use super::open::Input;
 
 const SUMMARY_WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
 const SEPARATORS: [u8; 5] = [b'\t', b',', b';', b'|', b' '];
 
 pub struct Row {
-    pub cells: Vec<String>,
+    /// As it was read, spaces and all.
+    pub record: StringRecord,
     pub line: u64,
     separator: u8,
 }
 
-/// The separator under which some row of `head` is `telling`.
-pub fn separator(head: &str, telling: impl Fn(&Row) -> bool) -> Option<u8> {
-    SEPARATORS.into_iter().find(|&separator| {
-        let mut found = false;
-        let scanned = scan(head.as_bytes(), line_end(head), separator, |row| {
-            found |= telling(row);
-            Ok(())
-        });
-        scanned.is_ok() && found
-    })
+/// The rows that are neither empty nor a `#` comment.
+pub struct Rows<R> {
+    /// A line end is added, so that the last line is counted like the others.
+    reader: csv::Reader<Chain<R, Cursor<[u8; 1]>>>,
+    line_end: u8,
+    separator: u8,
+    /// The latest row, whose memory the next one takes over.
+    row: Option<Row>,
 }
 
-/// Visits each row that is neither empty nor a `#` comment. An error gets its line.
+impl<R: Read> Rows<R> {
+    /// `head` is how `bytes` begin.
+    pub fn new(bytes: R, head: &str, separator: u8) -> Self {
+        let line_end = if !head.contains('\n') && head.contains('\r') { b'\r' } else { b'\n' };
+        let reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(separator)
+            .terminator(csv::Terminator::Any(line_end))
+            .from_reader(bytes.chain(Cursor::new([line_end])));
+        Self { reader, line_end, separator, row: None }
+    }
+
+    pub fn next(&mut self) -> Result<Option<&Row>> {
+        let mut bytes =
+            self.row.take().map_or_else(Default::default, |row| row.record.into_byte_record());
+        while self.reader.read_byte_record(&mut bytes)? {
+            let mut record = StringRecord::from_byte_record_lossy(bytes);
+            if self.separator == b' ' {
+                record = record.iter().filter(|cell| !cell.trim().is_empty()).collect();
+            }
+            let after = self.reader.position();
+            let line = if self.line_end == b'\n' { after.line() - 1 } else { after.record() };
+            let row = Row { record, line, separator: self.separator };
+            if !row.says_nothing() {
+                return Ok(Some(self.row.insert(row)));
+            }
+            bytes = row.record.into_byte_record();
+        }
+        Ok(None)
+    }
+}
+
+/// The separator under which some row of `head` is `telling`.
+pub fn separator(head: &str, telling: impl Fn(&Row) -> bool) -> Option<u8> {
+    SEPARATORS.into_iter().filter(|&separator| head.contains(char::from(separator))).find(
+        |&separator| {
+            let mut rows = Rows::new(head.as_bytes(), head, separator);
+            std::iter::from_fn(|| rows.next().ok()?.map(&telling)).any(|tells| tells)
+        },
+    )
+}
+
+/// Visits each row of a table of jobs. An error gets its line.
 pub fn for_each(
     input: Input,
     separator: u8,
     mut visit: impl FnMut(&Row) -> Result<()>,
 ) -> Result<()> {
-    scan(input.bytes, line_end(&input.head), separator, |row| {
-        let first = row.text(0);
+    let mut rows = Rows::new(input.bytes, &input.head, separator);
+    while let Some(row) = rows.next()? {
+        let (first, line) = (row.text(0), row.line);
         ensure!(
             !names_a_summary(first) || row.count_numbers() < 2,
-            "{first:?} looks like a summary, not a job: remove the row, or rename the job"
+            "line {line}: {first:?} looks like a summary, not a job: remove the row, or rename the job"
         );
-        visit(row)
-    })
-}
-
-pub fn names_a_summary(cell: &str) -> bool {
-    SUMMARY_WORDS.iter().any(|word| cell.trim_end_matches(':').eq_ignore_ascii_case(word))
-}
-
-fn line_end(head: &str) -> u8 {
-    if head.contains('\r') && !head.contains('\n') { b'\r' } else { b'\n' }
-}
-
-pub fn scan(
-    bytes: impl Read,
-    line_end: u8,
-    separator: u8,
-    mut visit: impl FnMut(&Row) -> Result<()>,
-) -> Result<()> {
-    let last_end = [line_end];
-    let mut reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(separator)
-        .terminator(csv::Terminator::Any(line_end))
-        .from_reader(bytes.chain(&last_end[..]));
-    let mut record = csv::ByteRecord::new();
-    while reader.read_byte_record(&mut record)? {
-        let cells = record.iter().map(|cell| String::from_utf8_lossy(cell).trim().to_owned());
-        let cells: Vec<String> =
-            cells.filter(|cell| separator != b' ' || !cell.is_empty()).collect();
-        if cells.iter().all(String::is_empty) || cells[0].starts_with("# ") || cells[0] == "#" {
-            continue;
-        }
-        let after = reader.position();
-        let line = if line_end == b'\n' { after.line() - 1 } else { after.record() };
-        visit(&Row { cells, line, separator }).with_context(|| format!("line {line}"))?;
+        visit(row).with_context(|| format!("line {line}"))?;
     }
     Ok(())
 }
 
+pub fn names_a_summary(cell: &str) -> bool {
+    let cell = cell.trim_end_matches(':');
+    SUMMARY_WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
 impl Row {
+    /// Without the spaces around them.
+    pub fn cells(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.record.iter().map(str::trim)
+    }
+
+    fn says_nothing(&self) -> bool {
+        self.text(0) == "#" || self.text(0).starts_with("# ") || self.cells().all(str::is_empty)
+    }
+
     /// Empty if the row is shorter.
     pub fn text(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", String::as_str)
+        self.record.get(column).map_or("", str::trim)
     }
 
     /// A number from 0 to `most`. A decimal comma is read where it cannot be a thousands mark.
@@ -98,13 +121,13 @@ impl Row {
                 "{name} is {text:?}, which may or may not be in thousands; write it without a thousands mark, or with four decimals"
             );
         }
-        match text.replacen(',', ".", 1).parse::<f64>() {
+        match text.parse().or_else(|_| text.replacen(',', ".", 1).parse::<f64>()) {
             Ok(value) if (0.0..=most).contains(&value) => Ok(value),
             _ => bail!("{name} is {text:?}, but must be a plain number from 0 to {most}"),
         }
     }
 
     pub fn count_numbers(&self) -> usize {
-        self.cells.iter().filter(|cell| cell.replace(',', "").parse::<f64>().is_ok()).count()
+        self.cells().filter(|cell| cell.replace(',', "").parse::<f64>().is_ok()).count()
     }
 }

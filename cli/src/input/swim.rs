@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::files::Input;
+use super::open::Input;
 use super::rows::{self, Row};
 use super::trace::MAX_TIME_S;
 use crate::workload::App;
@@ -26,7 +26,7 @@ impl SwimJob {
 /// Columns after the sixth, which name paths in some published files, are not needed.
 pub fn read(input: Input) -> Result<Vec<SwimJob>> {
     let separator = rows::separator(&input.head, |row| {
-        row.cells.len() >= 6 && row.count_numbers() >= 4
+        row.cells().count() >= 6 && row.count_numbers() >= 4
     })
     .context(
         "line 1: not a known format: expected job history, a recording, SWIM's six columns, \

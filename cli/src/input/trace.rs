@@ -47,17 +47,18 @@ pub struct Trace {
 
 /// A job's name without the words that hold dates and ids, which differ from run to run.
 pub fn recurring_key(name: &str) -> String {
-    let letters: String =
-        name.chars().map(|letter| if letter.is_ascii_digit() { '#' } else { letter }).collect();
+    let is_digit = |letter: char| letter == '#' || letter.is_ascii_digit();
     let is_id = |word: &str| {
-        word.contains('#') && word.chars().all(|letter| letter == '#' || letter.is_ascii_hexdigit())
+        word.contains(is_digit)
+            && word.chars().all(|letter| letter == '#' || letter.is_ascii_hexdigit())
     };
-    let words = letters.split(|letter: char| letter != '#' && !letter.is_alphanumeric());
-    let kept: Vec<String> = words
-        .filter(|word| !word.is_empty() && !is_id(word))
-        .map(|word| word.replace('#', ""))
-        .collect();
-    kept.join(" ")
+    let words = name.split(|letter: char| letter != '#' && !letter.is_alphanumeric());
+    let mut key = String::with_capacity(name.len());
+    for word in words.filter(|word| !word.is_empty() && !is_id(word)) {
+        key.extend((!key.is_empty()).then_some(' '));
+        key.extend(word.split(is_digit));
+    }
+    key
 }
 
 impl Trace {
@@ -81,9 +82,11 @@ impl Trace {
 
     pub fn add_swim(&mut self, job: SwimJob) -> Result<()> {
         self.take("SWIM", job.bytes.maps() as usize)?;
-        self.notes.assume(
+        if self.swim.is_empty() {
+            self.notes.assume(
             "SWIM has no task times: they follow from its bytes, by the model in docs/simulator.md",
         );
+        }
         self.swim.push(job);
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! `hsmrpl plan`: assigns the tasks of a table to its nodes.
 
 mod benchmark;
+mod grid;
 mod number;
 mod problem;
 mod report;
@@ -15,6 +16,7 @@ use clap::ValueEnum;
 use hsmrpl::swarm::{self, Limits, Planner, Progress, Settings, Work};
 use serde::Serialize;
 
+use crate::text::printable;
 use problem::Problem;
 use report::Report;
 
@@ -84,6 +86,9 @@ impl From<Algorithm> for swarm::Algorithm {
 pub fn run(args: &Args, out: &mut impl Write) -> Result<()> {
     let mut problem = read(&args.file, args.layout)
         .with_context(|| format!("cannot read {}", args.file.display()))?;
+    for column in &problem.passed_over {
+        eprintln!("Passed over column {}: it holds no times.", printable(column));
+    }
     problem.set_busy_until(&args.busy_until).context("bad --busy-until")?;
     if let Some(output) = &args.output {
         let overwrites_input = output.canonicalize().ok() == Some(args.file.canonicalize()?);
@@ -104,12 +109,14 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<()> {
 }
 
 fn read(path: &Path, layout: sheet::Layout) -> Result<Problem> {
-    let text = crate::input::open(path)?.into_text()?;
-    let is_text = !text.contains(['\0', char::REPLACEMENT_CHARACTER]);
+    let mut text = crate::input::open(path)?.into_text()?;
+    let is_text = !text.contains('\0') && !text.contains(char::REPLACEMENT_CHARACTER);
     ensure!(is_text, "it is not Unicode text: save it as CSV in UTF-8");
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
     let text = text.trim_start_matches('\u{feff}');
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    if benchmark::recognises(&text) { benchmark::parse(&text) } else { sheet::parse(&text, layout) }
+    if benchmark::recognises(text) { benchmark::parse(text) } else { sheet::parse(text, layout) }
 }
 
 fn search(problem: &Problem, args: &Args) -> Result<Report> {

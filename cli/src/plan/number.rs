@@ -23,7 +23,7 @@ pub fn is_time(time: f64) -> bool {
 
 /// Whether a cell belongs among the times, valid or not, rather than among the names.
 pub fn looks_like_time(cell: &str) -> bool {
-    is_barred(cell) || Decimal::Point.number(cell).or(Decimal::Comma.number(cell)).is_some()
+    is_barred(cell) || Decimal::Point.number(cell).or_else(|| Decimal::Comma.number(cell)).is_some()
 }
 
 fn is_barred(cell: &str) -> bool {
@@ -36,18 +36,21 @@ impl Decimal {
         if is_barred(cell) {
             return Ok(f64::INFINITY);
         }
-        let shown: String = cell.chars().take(40).collect();
+        let shown = || cell.chars().take(40).collect::<String>();
         let Some(time) = self.number(cell) else {
             let found =
-                if cell.is_empty() { "an empty cell".to_owned() } else { format!("{shown:?}") };
+                if cell.is_empty() { "an empty cell".to_owned() } else { format!("{:?}", shown()) };
             bail!("{found} is not a number (write `barred` where a task must not run)");
         };
-        ensure!(time >= 0.0, "the time {shown} is negative");
-        ensure!(is_time(time), "the time {shown} is above {LONGEST_TIME:e}");
+        ensure!(time >= 0.0, "the time {} is negative", shown());
+        ensure!(is_time(time), "the time {} is above {LONGEST_TIME:e}", shown());
         Ok(time.abs())
     }
 
     fn number(self, cell: &str) -> Option<f64> {
+        if self == Self::Point && cell.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+            return cell.parse().ok();
+        }
         let (whole, fraction) = match cell.split_once(if self == Self::Point { '.' } else { ',' }) {
             Some((whole, fraction)) => (ungrouped(whole)?, Some(fraction)),
             None => (ungrouped(cell)?, None),

@@ -12,6 +12,8 @@ pub struct Problem {
     /// Row by row; infinite where a task is barred.
     times: Vec<f64>,
     pub busy_until: Vec<f64>,
+    /// The columns of the file that are not nodes.
+    pub passed_over: Vec<String>,
 }
 
 pub fn check_size(tasks: usize, nodes: usize) -> Result<()> {
@@ -30,7 +32,7 @@ pub fn numbered(count: usize) -> Vec<String> {
 impl Problem {
     pub fn new(task_names: Vec<String>, node_names: Vec<String>, times: Vec<f64>) -> Self {
         let busy_until = vec![0.0; node_names.len()];
-        Self { task_names, node_names, times, busy_until }
+        Self { task_names, node_names, times, busy_until, passed_over: Vec::new() }
     }
 
     pub fn size(&self) -> (u32, u32) {

@@ -1,14 +1,13 @@
-//! A table of tasks by nodes, as a spreadsheet saves it.
+//! A table of tasks by nodes: which of its cells are names, and which are times.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::BoolishValueParser;
 
+use super::grid::{self, Row};
 use super::number::{Decimal, looks_like_time};
 use super::problem::{Problem, check_size, numbered};
 use crate::input::rows;
 
-/// In order of precedence: a comma or a space may also be part of a number or a name.
-const SEPARATORS: [u8; 5] = *b"\t;|, ";
 /// Words that, in the top left cell, say that both the first row and the first column are names.
 const CORNER_WORDS: [&str; 6] = ["task", "tasks", "job", "jobs", "name", "id"];
 
@@ -27,40 +26,24 @@ pub struct Layout {
     decimal: Option<Decimal>,
 }
 
-struct Row {
-    line: u64,
-    record: Vec<String>,
-    /// Empty columns to the left of the table.
-    margin: usize,
-}
-
-impl Row {
-    /// Without the empty cells that pad a row to the width of the sheet.
-    fn cells(&self) -> impl Iterator<Item = &str> {
-        let padding = self.record.iter().rev().take_while(|cell| cell.is_empty()).count();
-        self.record.iter().take(self.record.len() - padding).skip(self.margin).map(String::as_str)
-    }
-
-    fn first(&self) -> &str {
-        self.cells().next().unwrap_or_default()
-    }
-}
-
 pub fn parse(text: &str, layout: Layout) -> Result<Problem> {
-    let separator = separator(text);
-    let mut rows = read_rows(text, separator)?;
-    drop_surroundings(&mut rows)?;
+    let separator = grid::separator(text);
+    let mut rows = grid::read(text, separator)?;
+    grid::drop_titles(&mut rows)?;
+    let margin = grid::drop_margin(&mut rows);
     let top = rows.first().context("it has no times")?;
     let has_node_names = layout.node_names.map_or_else(|| names_nodes(top, &rows[1..]), Ok)?;
+    let columns = grid::drop_notes(&mut rows, has_node_names, margin);
+    let top = &rows[0];
     let (header, body) = rows.split_at(has_node_names.into());
     let header = header.first();
     let has_task_names = layout.task_names.map_or_else(|| names_tasks(header, body), Ok)?;
     let skip = usize::from(has_task_names);
 
-    let nodes = top.cells().skip(skip).count();
+    let nodes = top.len().saturating_sub(skip);
     check_size(body.len(), nodes)?;
     for row in body {
-        let found = row.cells().skip(skip).count();
+        let found = row.len().saturating_sub(skip);
         ensure!(
             found == nodes,
             "line {}: {found} times, but line {} has {nodes} nodes",
@@ -68,7 +51,7 @@ pub fn parse(text: &str, layout: Layout) -> Result<Problem> {
             top.line
         );
     }
-    let times = times(body, skip, layout.decimal, separator)?;
+    let times = times(body, &columns.numbers, skip, layout.decimal, separator)?;
     for (row, times) in body.iter().zip(times.chunks(nodes)) {
         ensure!(
             times.iter().any(|time| time.is_finite()),
@@ -84,55 +67,9 @@ pub fn parse(text: &str, layout: Layout) -> Result<Problem> {
         Some(row) => row.cells().skip(skip).map(|cell| name(row, cell)).collect::<Result<_>>()?,
         None => numbered(nodes),
     };
-    Ok(Problem::new(task_names, node_names, times))
-}
-
-/// Without Excel's `sep=` line.
-fn read_rows(text: &str, separator: u8) -> Result<Vec<Row>> {
-    let mut found = Vec::new();
-    rows::scan(text.as_bytes(), b'\n', separator, |row| {
-        if !row.text(0).starts_with("sep=") {
-            found.push(Row { line: row.line, record: row.cells.clone(), margin: 0 });
-        }
-        Ok(())
-    })?;
-    Ok(found)
-}
-
-/// The first separator that leaves a time after the first cell of most rows.
-fn separator(text: &str) -> u8 {
-    const SAMPLE_LINES: usize = 100;
-    let head: String =
-        text.trim_start_matches('\n').split_inclusive('\n').take(SAMPLE_LINES).collect();
-    let score = |separator: u8| {
-        let sample = read_rows(&head, separator).unwrap_or_default();
-        sample.iter().filter(|row| row.cells().skip(1).any(looks_like_time)).count()
-    };
-    let scores = SEPARATORS.map(|separator| (separator, score(separator)));
-    let best = scores.iter().map(|&(_, score)| score).max().unwrap_or(0);
-    scores.iter().find(|&&(_, score)| 2 * score > best).map_or(b',', |&(separator, _)| separator)
-}
-
-/// Drops titles above the table, and empty columns to its left.
-fn drop_surroundings(rows: &mut Vec<Row>) -> Result<()> {
-    let filled = |row: &Row| row.cells().filter(|cell| !cell.is_empty()).count();
-    let has_time = |row: &Row| row.cells().any(looks_like_time);
-    let Some(first_times) = rows.iter().position(has_time) else { return Ok(()) };
-    // Of the lines of text above the first times, only the last can be the header.
-    let is_header = |&above: &usize| {
-        filled(&rows[above]) > 1 || rows[above].cells().count() == rows[first_times].cells().count()
-    };
-    let header = first_times.checked_sub(1).filter(is_header);
-    if let Some([.., upper, lower]) = header.map(|header| &rows[..=header]) {
-        let (first, second) = (upper.line, lower.line);
-        let is_second_header = filled(upper) > 1 && filled(upper) >= filled(lower);
-        ensure!(!is_second_header, "lines {first} and {second} both look like headers: keep one");
-    }
-    rows.drain(..header.unwrap_or(first_times));
-    let indent = |row: &Row| row.cells().take_while(|cell| cell.is_empty()).count();
-    let margin = rows.iter().map(indent).min().unwrap_or(0);
-    rows.iter_mut().for_each(|row| row.margin = margin);
-    Ok(())
+    let mut problem = Problem::new(task_names, node_names, times);
+    problem.passed_over = columns.notes;
+    Ok(problem)
 }
 
 fn is_corner(cell: &str) -> bool {
@@ -188,10 +125,17 @@ fn name(row: &Row, cell: &str) -> Result<String> {
 }
 
 /// Reads with the one decimal mark that fits every cell.
-fn times(body: &[Row], skip: usize, decimal: Option<Decimal>, separator: u8) -> Result<Vec<f64>> {
+fn times(
+    body: &[Row],
+    columns: &[usize],
+    skip: usize,
+    decimal: Option<Decimal>,
+    separator: u8,
+) -> Result<Vec<f64>> {
     let cells = || {
         body.iter().flat_map(|row| {
-            (1 + row.margin..)
+            columns
+                .iter()
                 .zip(row.cells())
                 .skip(skip)
                 .map(|(column, cell)| (row.line, column, cell))
@@ -206,7 +150,11 @@ fn times(body: &[Row], skip: usize, decimal: Option<Decimal>, separator: u8) -> 
         times.collect()
     };
     // Semicolons are what spreadsheets use where the comma is the decimal mark.
-    let may_be_comma = separator == b';' || cells().any(|(.., cell)| cell.contains(','));
+    let may_be_comma = separator == b';'
+        || body
+            .iter()
+            .filter(|row| row.has_comma())
+            .any(|row| row.cells().skip(skip).any(|cell| cell.contains(',')));
     if decimal.is_some() || !may_be_comma {
         return read(decimal.unwrap_or(Decimal::Point)).map_err(|(_, error)| error);
     }

@@ -9,7 +9,8 @@ use std::mem::take;
 use std::sync::atomic::AtomicBool;
 
 use super::Outcome;
-use super::master::{Actions, Container, Master};
+use super::job_run::{Actions, Container};
+use super::master::Master;
 use super::scheduler::{Granted, Scheduler};
 use crate::policy::{Policy, Tuning};
 use crate::workload::{BEAT_MS, NodeIndex, Size, Workload};

@@ -2,9 +2,11 @@
 
 mod admission;
 mod engine;
+mod job_run;
 mod master;
 mod outcome;
 mod scheduler;
+mod shares;
 mod waiting;
 
 pub use engine::{simulate, simulate_watched};

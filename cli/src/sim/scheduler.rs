@@ -10,6 +10,7 @@ use std::ops::{Add, Sub};
 use std::sync::atomic::{AtomicBool, Ordering, compiler_fence};
 
 use super::admission::Admission;
+use super::shares::Shares;
 use super::waiting::Place;
 use crate::policy::{Policy, Tuning};
 use crate::workload::{NodeIndex, Size, Stage, Work, Workload};
@@ -37,6 +38,8 @@ struct AppState {
     config: JobConfig,
     requests: Vec<Request>,
     used: Size,
+    /// The sum of the totals of its requests that may reserve a node.
+    reservable_wanted: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +76,7 @@ pub struct Scheduler<'w> {
     admission: Admission<'w>,
     /// Apps that a limit on running apps keeps out, oldest first, with when they came.
     kept_out: Vec<(usize, u64)>,
-    shares: Vec<Size>,
+    shares: Shares<'w>,
     used: Vec<Size>,
     /// The sum of all requests' totals.
     wanted: u64,
@@ -128,9 +131,9 @@ impl<'w> Scheduler<'w> {
             kernel,
             nodes,
             apps: workload.apps.iter().map(|_| AppState::default()).collect(),
-            admission: Admission::new(&workload.queues, cluster.capacity()),
+            admission: Admission::new(&workload.queues),
             kept_out: Vec::new(),
-            shares: vec![Size::ZERO; queues.len()],
+            shares: Shares::new(&workload.queues, cluster.capacity()),
             used: vec![Size::ZERO; queues.len()],
             queues,
             wanted: 0,
@@ -184,7 +187,7 @@ impl<'w> Scheduler<'w> {
         let job = self.kernel.call(|kernel| kernel.on_job_added(&config, Instant(now_ms)))?;
         self.apps[index] = AppState { job, config, ..AppState::default() };
         if self.admission.running(app.queue) == 1 {
-            self.update_shares()?;
+            self.set_active(app.queue, true)?;
         }
         if let Some(size) = app.master {
             let request = self.request(index, MASTER_PRIORITY, size, Role::Master)?;
@@ -200,7 +203,7 @@ impl<'w> Scheduler<'w> {
         self.kernel.call(|kernel| kernel.remove_job(state.job))?;
         self.admission.leave(app);
         if self.admission.running(app.queue) == 0 {
-            self.update_shares()?;
+            self.set_active(app.queue, false)?;
         }
         for (waiting, submitted_ms) in std::mem::take(&mut self.kept_out) {
             if self.admission.try_admit(&self.workload.apps[waiting]) {
@@ -212,14 +215,11 @@ impl<'w> Scheduler<'w> {
         Ok(())
     }
 
-    fn update_shares(&mut self) -> Result<()> {
-        let old = std::mem::replace(&mut self.shares, self.admission.shares());
-        for ((&queue, &share), old) in self.queues.iter().zip(&self.shares).zip(old) {
-            if share != old {
-                self.kernel.call(|kernel| kernel.set_queue_share(queue, &share.into()))?;
-            }
-        }
-        Ok(())
+    fn set_active(&mut self, leaf: usize, is_active: bool) -> Result<()> {
+        self.shares.set_active(leaf, is_active).into_iter().try_for_each(|queue| {
+            let (id, share) = (self.queues[queue], self.shares[queue].into());
+            self.kernel.call(|kernel| kernel.set_queue_share(id, &share))
+        })
     }
 
     /// The position of the app's request of this priority and size, which is added if it is new.
@@ -267,10 +267,20 @@ impl<'w> Scheduler<'w> {
         })
     }
 
+    fn note_total(&mut self, app: usize, request: usize, total: u32) {
+        let AppState { requests, reservable_wanted, .. } = &mut self.apps[app];
+        let request = &mut requests[request];
+        let (old, new) =
+            (u64::from(std::mem::replace(&mut request.total, total)), u64::from(total));
+        self.wanted = self.wanted - old + new;
+        if request.size.memory_mb >= RESERVABLE_MB {
+            *reservable_wanted = *reservable_wanted - old + new;
+        }
+    }
+
     fn set_total(&mut self, app: usize, request: usize, total: u32, now_ms: u64) -> Result<()> {
-        let request = &mut self.apps[app].requests[request];
-        self.wanted = self.wanted - u64::from(request.total) + u64::from(total);
-        request.total = total;
+        self.note_total(app, request, total);
+        let request = &self.apps[app].requests[request];
         self.kernel
             .call(|kernel| kernel.set_total(request.id, Count::relaxed(total), Instant(now_ms)))
     }
@@ -278,11 +288,7 @@ impl<'w> Scheduler<'w> {
     /// The master has sent its counts and fetches its grants.
     pub fn polled(&mut self, app: usize, now_ms: u64) -> Result<()> {
         let (leaf, state) = (self.workload.apps[app].queue, &mut self.apps[app]);
-        if state
-            .requests
-            .iter()
-            .any(|request| request.total > 0 && request.size.memory_mb >= RESERVABLE_MB)
-        {
+        if state.reservable_wanted > 0 {
             state.config.starved = state.used.memory_mb * u64::from(self.admission.running(leaf))
                 < self.shares[leaf].memory_mb;
             self.kernel
@@ -301,10 +307,8 @@ impl<'w> Scheduler<'w> {
         let Decision::Grant(grant) = self.kernel.call(|kernel| kernel.select_task())? else {
             return Ok(None);
         };
-        let app = grant.job_tag as usize;
-        let request = &mut self.apps[app].requests[grant.request_tag as usize];
-        request.total -= 1;
-        self.wanted -= 1;
+        let (app, index) = (grant.job_tag as usize, grant.request_tag as usize);
+        let request = &self.apps[app].requests[index];
         let granted = Granted {
             task: grant.task,
             app,
@@ -312,6 +316,7 @@ impl<'w> Scheduler<'w> {
             size: request.size,
             is_master: request.role == Role::Master,
         };
+        self.note_total(app, index, request.total - 1);
         self.charge(&granted, Size::add);
         Ok(Some(granted))
     }

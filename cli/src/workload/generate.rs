@@ -112,7 +112,8 @@ impl Generator {
             let run_ms = self.run_ms(mib / MAP_MIB_PER_S * weight);
             Task::new(run_ms, (mib * 1024.0) as u32, self.replicas())
         });
-        let mut stages = vec![Stage::maps(Size::slots(1), maps.collect())];
+        let mut stages = Vec::with_capacity(2);
+        stages.push(Stage::maps(Size::slots(1), maps.collect()));
         if bytes.shuffle > 0 {
             let total = bytes.shuffle.saturating_add(bytes.output);
             let count = total.div_ceil(BYTES_PER_REDUCE).clamp(1, MAX_REDUCES);

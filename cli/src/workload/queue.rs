@@ -1,5 +1,6 @@
 //! The tree of queues, with FairScheduler's defaults.
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
@@ -37,6 +38,9 @@ pub struct Queue {
 #[serde(transparent)]
 pub struct Queues {
     all: Vec<Queue>,
+    /// Each queue's children, by the last part of their names.
+    #[serde(skip)]
+    children: Vec<FxHashMap<String, usize>>,
     /// The settings of a queue that states none.
     #[serde(skip)]
     template: Queue,
@@ -68,7 +72,13 @@ impl Queues {
             max_running_apps: template.max_running_apps,
             ..Queue::default()
         };
-        Self { all: vec![root], template, default_user_limit: None, user_limits: BTreeMap::new() }
+        Self {
+            all: vec![root],
+            children: vec![FxHashMap::default()],
+            template,
+            default_user_limit: None,
+            user_limits: BTreeMap::new(),
+        }
     }
 
     /// How many apps of this user may run at once.
@@ -81,12 +91,16 @@ impl Queues {
         let mut parts = path.split('.').map(str::trim).filter(|part| !part.is_empty()).peekable();
         parts.next_if_eq(&"root");
         parts.fold(0, |parent, part| {
-            let name = format!("{}.{part}", self.all[parent].name);
-            self.all.iter().position(|queue| queue.name == name).unwrap_or_else(|| {
-                self.all.push(Queue { name, parent: Some(parent), ..self.template.clone() });
-                self.all.len() - 1
-            })
+            self.children[parent].get(part).copied().unwrap_or_else(|| self.add(parent, part))
         })
+    }
+
+    fn add(&mut self, parent: usize, part: &str) -> usize {
+        let (index, name) = (self.all.len(), format!("{}.{part}", self.all[parent].name));
+        self.all.push(Queue { name, parent: Some(parent), ..self.template.clone() });
+        self.children.push(FxHashMap::default());
+        self.children[parent].insert(part.into(), index);
+        index
     }
 
     /// [`Self::ensure`] for a path that a user wrote.
@@ -100,7 +114,7 @@ impl Queues {
     }
 
     pub fn is_leaf(&self, queue: usize) -> bool {
-        self.all.iter().all(|other| other.parent != Some(queue))
+        self.children[queue].is_empty()
     }
 
     /// `queue` and its ancestors.

@@ -1,0 +1,99 @@
+//! Each queue's fair share, which FairScheduler works out around the kernel.
+
+use std::ops::Index;
+
+use crate::workload::{QueueOrder, Queues, Size};
+
+/// Each parent's share is split by weight among its children that run something, within their
+/// minimum and maximum. Only dominant-resource order shares out vcores.
+pub struct Shares<'w> {
+    queues: &'w Queues,
+    capacity: Size,
+    shares: Vec<Size>,
+    /// Each queue's children that run something.
+    active: Vec<Vec<usize>>,
+}
+
+impl Index<usize> for Shares<'_> {
+    type Output = Size;
+    fn index(&self, queue: usize) -> &Size {
+        &self.shares[queue]
+    }
+}
+
+impl<'w> Shares<'w> {
+    pub fn new(queues: &'w Queues, capacity: Size) -> Self {
+        let (shares, active) = (vec![Size::ZERO; queues.len()], vec![Vec::new(); queues.len()]);
+        Self { queues, capacity, shares, active }
+    }
+
+    /// The leaf has begun or ceased to run apps. Returns the queues whose share changed, in order.
+    pub fn set_active(&mut self, leaf: usize, is_active: bool) -> Vec<usize> {
+        let mut changed = Vec::new();
+        self.set(0, self.capacity, &mut changed);
+        let mut queue = leaf;
+        while let Some(parent) = self.queues[queue].parent {
+            if is_active {
+                self.active[parent].push(queue);
+            } else {
+                self.active[parent].retain(|&child| child != queue);
+                self.set(queue, Size::ZERO, &mut changed);
+            }
+            queue = parent;
+            let has_others = self.active[parent].len() > usize::from(is_active);
+            if has_others {
+                break;
+            }
+        }
+        self.share_out(queue, &mut changed);
+        changed.sort_unstable();
+        changed
+    }
+
+    fn set(&mut self, queue: usize, share: Size, changed: &mut Vec<usize>) {
+        if std::mem::replace(&mut self.shares[queue], share) != share {
+            changed.push(queue);
+        }
+    }
+
+    fn share_out(&mut self, parent: usize, changed: &mut Vec<usize>) {
+        let (whole, children) = (self.shares[parent], self.active[parent].clone());
+        if children.is_empty() {
+            return;
+        }
+        let memory = self.split(whole, &children, |size| size.memory_mb);
+        let vcores = match self.queues[parent].order {
+            QueueOrder::Drf => self.split(whole, &children, |size| size.vcores),
+            _ => vec![0; children.len()],
+        };
+        for ((child, memory_mb), vcores) in children.into_iter().zip(memory).zip(vcores) {
+            self.set(child, Size { memory_mb, vcores }, changed);
+            self.share_out(child, changed);
+        }
+    }
+
+    /// Bisects for the amount per unit of weight at which the children use up `whole`.
+    fn split(
+        &self,
+        whole: Size,
+        children: &[usize],
+        resource: impl Fn(Size) -> u64 + Copy,
+    ) -> Vec<u64> {
+        let at = |rate: f64| {
+            children.iter().map(move |&child| {
+                let queue = &self.queues[child];
+                ((queue.weight * rate) as u64).min(resource(queue.max)).max(resource(queue.min))
+            })
+        };
+        let (mut low, mut high) = (0.0, 1e15);
+        for _ in 0..64 {
+            let rate = f64::midpoint(low, high);
+            if at(rate).fold(0, u64::saturating_add) < resource(whole) {
+                low = rate
+            } else {
+                high = rate
+            }
+        }
+        at(high).collect()
+    }
+}
