@@ -87,6 +87,7 @@ fn a_bad_table_is_refused_with_its_line() {
         ("task,a,b\nx,5,2 s\ny,3,4 s\n", "line 2, column 3: \"2 s\" is not a number"),
         (",task,who,a,b\n,x,ann,5,2\n,y,bo,3,soon\n", "line 3, column 5: \"soon\""),
         ("task,a,b,c\nx,5,,2\ny,3,,4\n", "line 2, column 3: an empty cell"),
+        ("5,,2\n3,,4\n", "line 1, column 2: an empty cell"),
         ("5,2\nbarred,barred\n", "line 2: the task is barred from every node"),
         ("task,a,b\nx,5,2\nTotal,5,2\n", "line 3: \"Total\" looks like a summary"),
         ("task,a,b\n-,s,s\nx,5,2\n", "lines 1 and 2 both look like headers"),

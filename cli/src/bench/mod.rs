@@ -1,6 +1,8 @@
 //! `hsmrpl bench`: the project's own scenarios, in the simulator or for the Java replay.
 
+mod cases;
 mod chart;
+mod column;
 mod figures;
 mod profile;
 mod recipes;
@@ -9,21 +11,19 @@ mod scenarios;
 mod store;
 mod tables;
 
-use anyhow::{Context, Result, bail, ensure};
-use clap::ValueEnum;
-use indicatif::ProgressBar;
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::input::{self, Source, swim};
-use crate::policy::{Planner, Policy, Tuning};
+use crate::input::Source;
+use crate::policy::{Policy, Tuning};
 use crate::progress;
-use crate::sim::{Outcome, simulate};
-use crate::workload::Workload;
+use crate::sim::Outcome;
+use cases::{Case, Choice};
+use column::{Column, name_of};
 use figures::{Results, Run};
-use recipes::Lab;
-use scenarios::{Group, SCENARIOS, Scenario};
+use scenarios::SCENARIOS;
 use store::Folder;
 
 const EXAMPLES: &str = "\
@@ -95,147 +95,6 @@ enum Step {
         #[command(flatten)]
         source: Source,
     },
-}
-
-#[derive(clap::Args)]
-struct Choice {
-    /// Scenarios or groups [default: all]
-    names: Vec<String>,
-    #[arg(long, value_delimiter = ',', default_value = "1")]
-    seeds: Vec<u64>,
-    /// Only these columns [default: those that each table has]
-    #[arg(long, value_delimiter = ',')]
-    columns: Vec<Column>,
-    /// The folder of SWIM's Facebook traces. Without it, their scenarios are skipped
-    #[arg(long, value_name = "DIR")]
-    swim: Option<PathBuf>,
-}
-
-/// A scheduler with its settings.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
-pub enum Column {
-    /// In the replay, CapacityScheduler in its default order
-    Fifo,
-    /// CapacityScheduler in fair order, in the replay only
-    Capacity,
-    Fair,
-    FairMultiple,
-    FairDelay,
-    Paper,
-    PlannerOff,
-    /// Node speeds without plans
-    SpeedRule,
-    Afsa,
-    Iafsa,
-    Hsmrpl,
-}
-
-impl Column {
-    const STOCK: [Self; 5] =
-        [Self::Fifo, Self::Capacity, Self::Fair, Self::FairMultiple, Self::FairDelay];
-
-    fn title(self) -> &'static str {
-        match self {
-            Self::Capacity => "Capacity, fair",
-            Self::PlannerOff => "planner off",
-            Self::SpeedRule => "speed rule",
-            Self::Afsa => "afsa",
-            Self::Iafsa => "iafsa",
-            _ => self.policy().map_or("", Policy::title),
-        }
-    }
-
-    fn policy(self) -> Option<Policy> {
-        Some(match self {
-            Self::Capacity => return None,
-            Self::Fifo => Policy::Fifo,
-            Self::Fair => Policy::Fair,
-            Self::FairMultiple => Policy::FairMultiple,
-            Self::FairDelay => Policy::FairDelay,
-            Self::Paper => Policy::Paper,
-            _ => Policy::Hsmrpl,
-        })
-    }
-
-    fn simulate(self, workload: &Workload, tuning: &Tuning) -> Result<Option<Outcome>> {
-        let planner = match self {
-            Self::PlannerOff => Planner::Off,
-            Self::SpeedRule => Planner::Speeds,
-            Self::Afsa => Planner::Afsa,
-            Self::Iafsa => Planner::Iafsa,
-            _ => tuning.planner,
-        };
-        let tuning = Tuning { planner, ..tuning.clone() };
-        self.policy()
-            .map(|policy| simulate(workload, policy, &tuning, &ProgressBar::hidden()))
-            .transpose()
-    }
-}
-
-/// The name that the command line has for a value.
-fn name_of(value: impl ValueEnum) -> String {
-    value.to_possible_value().map_or(String::new(), |value| value.get_name().into())
-}
-
-/// One scenario with one seed.
-struct Case {
-    scenario: &'static Scenario,
-    seed: u64,
-    workload: Workload,
-    columns: Vec<Column>,
-}
-
-impl Choice {
-    fn scenarios(&self) -> Result<Vec<&'static Scenario>> {
-        let is_named = |scenario: &Scenario, name: &String| {
-            scenario.name == name || name_of(scenario.group) == *name
-        };
-        if let Some(unknown) = self
-            .names
-            .iter()
-            .find(|name| !SCENARIOS.iter().any(|scenario| is_named(scenario, name)))
-        {
-            bail!("there is no scenario or group {unknown:?}; see `hsmrpl bench list`");
-        }
-        let chosen = SCENARIOS.iter().filter(|scenario| {
-            self.names.is_empty() || self.names.iter().any(|name| is_named(scenario, name))
-        });
-        let (runnable, skipped): (Vec<_>, Vec<_>) =
-            chosen.partition(|scenario| scenario.swim.is_none() || self.swim.is_some());
-        skipped
-            .iter()
-            .for_each(|scenario| eprintln!("Skipped {}: it needs --swim.", scenario.name));
-        Ok(runnable)
-    }
-
-    fn case(&self, scenario: &'static Scenario, seed: u64) -> Result<Case> {
-        let mut lab = Lab::new(scenario.nodes, seed);
-        if let (Some((file, limit)), Some(folder)) = (scenario.swim, &self.swim) {
-            let path = folder.join(file);
-            let jobs = input::open(&path)
-                .and_then(swim::read)
-                .with_context(|| path.display().to_string())?;
-            lab.work.apps = jobs
-                .into_iter()
-                .take(limit)
-                .map(|job| job.expand(&mut lab.generator, lab.queue))
-                .collect();
-        }
-        (scenario.recipe)(&mut lab);
-        let columns =
-            if self.columns.is_empty() { scenario.group.columns() } else { self.columns.clone() };
-        Ok(Case { scenario, seed, workload: lab.work, columns })
-    }
-
-    fn cases(&self) -> Result<Vec<Case>> {
-        let scenarios = self.scenarios()?;
-        let pairs: Vec<_> = self
-            .seeds
-            .iter()
-            .flat_map(|&seed| scenarios.iter().map(move |&scenario| (scenario, seed)))
-            .collect();
-        pairs.into_par_iter().map(|(scenario, seed)| self.case(scenario, seed)).collect()
-    }
 }
 
 /// The figures of each column of each case for which `outcome` has one.
@@ -341,17 +200,4 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<()> {
         }
     }
     Ok(())
-}
-
-impl Group {
-    fn columns(self) -> Vec<Column> {
-        use Column::*;
-        match self {
-            Self::Traces => vec![Fifo, Capacity, Fair, FairDelay, Paper, Hsmrpl],
-            Self::Hard => [&Column::STOCK[..], &[Paper, Hsmrpl]].concat(),
-            Self::Guarantees => vec![Fair, FairDelay, Paper, Hsmrpl],
-            Self::Unequal => vec![Capacity, Fair, FairDelay, PlannerOff, SpeedRule, Hsmrpl],
-            Self::Five => vec![Fair, SpeedRule, Afsa, Iafsa, Hsmrpl],
-        }
-    }
 }

@@ -1,21 +1,20 @@
 //! The flags that say what to replay, and on what.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 
 use super::trace::Trace;
-use super::{Notes, allocations, files, hosts};
+use super::{Notes, files, hosts, settle};
 use crate::flags::number_in;
 use crate::text::counted;
 use crate::workload::generate::Generator;
-use crate::workload::{App, Cluster, DAY_MS, Network, Queues, Size, Workload, mix};
+use crate::workload::{App, Cluster, Network, Size, Workload, mix};
 
 const GENERATED_JOBS: u32 = 2000;
 const DEFAULT_NODES: u32 = 100;
 
 /// The load of a generated workload, and of a trace on a cluster that is sized to fit it.
 const DEFAULT_LOAD: f64 = 0.8;
-const MAX_PAUSE_DAYS: u64 = 50;
 const MAX_NODES: u32 = 100_000;
 
 #[derive(clap::Args)]
@@ -147,8 +146,8 @@ impl Source {
                 .flat_map(|app| &mut app.jobs)
                 .for_each(|job| job.recorded_ms = None);
         }
-        self.assign_queues(&mut work, &mut notes)?;
-        check_fit(&work)?;
+        settle::assign_queues(self.queues.as_deref(), &mut work, &mut notes)?;
+        settle::check_fit(&work)?;
         notes.read.push(describe(&work));
         let Network { rack_mib_per_s, remote_mib_per_s } = work.cluster.network;
         notes.assume(format!("a task reads {rack_mib_per_s} MiB/s from its rack and {remote_mib_per_s} MiB/s from another (--rack-read, --remote-read)"));
@@ -194,84 +193,6 @@ impl Source {
         work.cluster = self.hardware.without_trace((nodes.ceil() as u32).clamp(1, MAX_NODES));
         Generator::new(&work.cluster, self.seed).place_data(&mut work.apps);
     }
-
-    /// Moves each app from the queue that its trace named to that leaf of the allocation file.
-    fn assign_queues(&self, work: &mut Workload, notes: &mut Notes) -> Result<()> {
-        let mut queues = Queues::default();
-        if let Some(path) = &self.queues {
-            queues = allocations::read(path, work.cluster.capacity(), notes)?;
-            notes.read.push(format!(
-                "{} from {}",
-                counted(queues.len() - 1, "queue"),
-                path.display()
-            ));
-        } else if work.queues.len() > 2 {
-            notes.caveat("the queues' weights and limits, since no --queues file was given");
-        }
-        let stated = queues.len();
-        let named: Vec<usize> =
-            work.queues.iter().map(|queue| queues.ensure(&queue.name)).collect();
-        if let (Some(unknown), Some(_)) = (queues.get(stated), &self.queues) {
-            notes.assume(format!(
-                "queues that the allocation file lacks, such as {}, have its defaults",
-                unknown.name
-            ));
-        }
-        let mut leaves = vec![None; named.len()];
-        for app in &mut work.apps {
-            app.queue = *leaves[app.queue]
-                .get_or_insert_with(|| leaf_for(named[app.queue], &mut queues, notes));
-        }
-        work.queues = queues;
-        Ok(())
-    }
-}
-
-fn leaf_for(mut queue: usize, queues: &mut Queues, notes: &mut Notes) -> usize {
-    while queue == 0 || !queues.is_leaf(queue) {
-        let name = queues[queue].name.clone();
-        notes.assume(format!("jobs of {name}, which is a parent queue, run in {name}.default"));
-        queue = queues.ensure(&format!("{name}.default"));
-    }
-    queue
-}
-
-fn check_fit(work: &Workload) -> Result<()> {
-    let mut sizes: Vec<Size> = work.cluster.nodes.iter().map(|node| node.size).collect();
-    sizes.sort_unstable();
-    sizes.dedup();
-    for app in &work.apps {
-        let pause_days = app.stages().map(|stage| stage.delay_ms / DAY_MS).max().unwrap_or(0);
-        ensure!(
-            pause_days <= MAX_PAUSE_DAYS,
-            "the job {:?} does nothing for {pause_days} days, so its times cannot be right",
-            app.name
-        );
-        for size in app
-            .stages()
-            .filter(|stage| !stage.tasks.is_empty())
-            .map(|stage| stage.size)
-            .chain(app.master)
-        {
-            ensure!(size != Size::ZERO, "the job {:?} has containers of no size", app.name);
-            ensure!(
-                sizes.iter().any(|&node| size.fits_in(node)),
-                "the job {:?} needs a container of {size}, which no node has; see --node-memory-mb and --node-vcores",
-                app.name
-            );
-            let mut lineage = work.queues.lineage(app.queue).map(|queue| &work.queues[queue]);
-            if let Some(queue) =
-                lineage.find(|queue| !size.fits_in(queue.max.each(queue.min, u64::max)))
-            {
-                bail!(
-                    "the job {:?} needs a container of {size}, more than the maximum of {}",
-                    app.name,
-                    queue.name
-                );
-            }
-        }
-    }
-    Ok(())
 }
 
 fn describe(work: &Workload) -> String {

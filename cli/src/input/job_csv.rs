@@ -51,6 +51,7 @@ fn column_name(cell: &str) -> String {
     words.collect::<Vec<_>>().join("_").to_lowercase()
 }
 
+/// Every required name has an `m`, which spares most cells the rest of the test.
 fn is_header(row: &Row) -> bool {
     let names = row.cells().filter(|cell| cell.contains(['m', 'M'])).map(column_name);
     names.filter(|name| REQUIRED.contains(&name.as_str())).count() >= 2

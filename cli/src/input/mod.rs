@@ -14,6 +14,7 @@ mod recorded_app;
 mod recording;
 mod records;
 pub mod rows;
+mod settle;
 pub mod swim;
 mod trace;
 mod xml;

@@ -88,7 +88,7 @@ pub fn drop_titles(rows: &mut Vec<Row>) -> Result<()> {
     Ok(())
 }
 
-/// What a cell holds.
+/// What cells hold.
 #[derive(Clone, Copy, PartialEq)]
 enum Content {
     Nothing,
@@ -98,7 +98,7 @@ enum Content {
     Times,
 }
 
-/// For each column, the content that comes last in [`Content`] among its cells.
+/// For each column, the last kind of [`Content`] that any of its cells has.
 fn contents(rows: &[Row]) -> Vec<Content> {
     let mut contents = vec![Content::Nothing; rows.iter().map(Row::len).max().unwrap_or(0)];
     for row in rows {
@@ -122,7 +122,8 @@ pub struct Columns {
     pub notes: Vec<String>,
 }
 
-/// Drops empty columns, and columns of notes. The first of the rest may hold the names of tasks.
+/// Drops columns of notes, and those that are empty from the header down. Words in the first of
+/// the rest may be the names of tasks.
 pub fn drop_notes(rows: &mut [Row], has_header: bool, margin: usize) -> Columns {
     let (header, body) = rows.split_at(has_header.into());
     let contents = contents(body);
@@ -133,7 +134,7 @@ pub fn drop_notes(rows: &mut [Row], has_header: bool, margin: usize) -> Columns 
         let content = contents.get(column).copied().unwrap_or(Content::Nothing);
         let is_notes = NOTE_WORDS.iter().any(|word| heading.eq_ignore_ascii_case(word))
             || content == Content::Words && !columns.numbers.is_empty();
-        let is_empty = content == Content::Nothing && heading.is_empty();
+        let is_empty = content == Content::Nothing && has_header && heading.is_empty();
         is_kept.push(!is_notes && !is_empty);
         match (is_notes, is_empty) {
             (true, _) if heading.is_empty() => {

@@ -3,12 +3,11 @@
 use anyhow::Context;
 use hsmrpl::Result;
 use indicatif::ProgressBar;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::mem::take;
 use std::sync::atomic::AtomicBool;
 
 use super::Outcome;
+use super::agenda::{Agenda, Event};
 use super::job_run::{Actions, Container};
 use super::master::Master;
 use super::scheduler::{Granted, Scheduler};
@@ -21,14 +20,6 @@ const STALL_MS: u64 = 600_000;
 /// Headroom may lie in pieces too small to use. After this long without a task, MapReduce stops
 /// believing it and gives up early reducers.
 const REDUCER_PATIENCE_MS: u64 = 300_000;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Event {
-    Submit(u32),
-    Wake(u32),
-    Call(u32),
-    TaskEnd(u32),
-}
 
 /// One app's connection to the ResourceManager.
 struct Client<'w> {
@@ -59,8 +50,7 @@ struct Engine<'w> {
     /// By container id, with the ids that are free again.
     containers: Vec<(Container, Granted)>,
     spare_ids: Vec<usize>,
-    events: BinaryHeap<Reverse<(u64, u64, Event)>>,
-    events_made: u64,
+    agenda: Agenda,
     actions: Actions,
     outcome: Outcome,
     now_ms: u64,
@@ -129,8 +119,7 @@ impl<'w> Engine<'w> {
             worker_of,
             containers: Vec::new(),
             spare_ids: Vec::new(),
-            events: BinaryHeap::new(),
-            events_made: 0,
+            agenda: Agenda::default(),
             actions: Actions::default(),
             outcome: Outcome::default(),
             now_ms: 0,
@@ -148,7 +137,7 @@ impl<'w> Engine<'w> {
                 None => self.expect_work(app.submit_ms, Event::Submit(index)),
             }
         }
-        while let Some(Reverse((at_ms, _, event))) = self.events.pop()
+        while let Some((at_ms, event)) = self.agenda.take_next()
             && self.now_ms < self.busy_until_ms + STALL_MS
         {
             self.beat_until(at_ms)?;
@@ -168,14 +157,9 @@ impl<'w> Engine<'w> {
         }
     }
 
-    fn at(&mut self, at_ms: u64, event: Event) {
-        self.events.push(Reverse((at_ms, self.events_made, event)));
-        self.events_made += 1;
-    }
-
     fn expect_work(&mut self, at_ms: u64, event: Event) {
         self.busy_until_ms = self.busy_until_ms.max(at_ms);
-        self.at(at_ms, event);
+        self.agenda.note(at_ms, event);
     }
 
     /// Once every node has been offered to a kernel that wants nothing, further offers are left out.
@@ -260,7 +244,7 @@ impl<'w> Engine<'w> {
         let has_container =
             client.own_container.is_some() == self.workload.apps[app].master.is_some();
         if !has_container || !self.scheduler.is_admitted(app) {
-            self.at(now_ms + BEAT_MS, Event::Call(id));
+            self.agenda.note(now_ms + BEAT_MS, Event::Call(id));
             return Ok(());
         }
         if !std::mem::replace(&mut client.started, true)
@@ -275,7 +259,7 @@ impl<'w> Engine<'w> {
         if client.master.is_pausing(now_ms) {
             self.expect_work(now_ms + BEAT_MS, Event::Call(id));
         } else if !client.master.is_idle() || !client.releases.is_empty() || awaits_child {
-            self.at(now_ms + BEAT_MS, Event::Call(id));
+            self.agenda.note(now_ms + BEAT_MS, Event::Call(id));
         } else if let Some(job) = client.master.job() {
             self.awake -= 1;
             self.expect_work(job.submit_ms.max(now_ms + 1), Event::Wake(id));

@@ -1,6 +1,7 @@
 //! The simulator: nodes that send heartbeats and masters that send counts, around the real kernel.
 
 mod admission;
+mod agenda;
 mod engine;
 mod job_run;
 mod master;

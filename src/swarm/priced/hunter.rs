@@ -174,7 +174,7 @@ impl<'m> Hunter<'m> {
 
     /// Tries one chain: a random move, then the best move into the hole that it leaves, and so on
     /// until the whole is a gain or hopeless. A swap is a chain of two.
-    pub fn try_chain(&mut self, pond: &mut Pond<'_>, moves: &Moves<'_>) -> Work {
+    pub fn prey(&mut self, pond: &mut Pond<'_>, moves: &Moves<'_>) -> Work {
         if let Some(first) = self.draw(moves.all(), &mut pond.random) {
             let mut chain = Chain::new();
             if self.grow(&mut chain, first, moves, &mut pond.random) {

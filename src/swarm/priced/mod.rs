@@ -8,7 +8,6 @@ mod hunter;
 mod moves;
 mod prices;
 
-use super::board::overwrite;
 use super::school::scatter;
 use super::{Limits, Pond, Table, Work};
 use crate::storage::{Arena, total_bytes};
@@ -92,7 +91,7 @@ impl<'m> PricedSwarm<'m> {
         self.fish = most_fish.min(SIGHTS.len() as u32);
         pond.school.reset(self.fish, pond.table.tasks());
         for fish in 0..self.fish {
-            pond.school.place(fish, pond.board.plan().assignment.iter().copied());
+            follow(pond, fish);
         }
         self.hunter.start();
         self.prices.start(pond, BURSTS[0]);
@@ -115,7 +114,7 @@ impl<'m> PricedSwarm<'m> {
             Stage::Hunting { laps_left, chains_left: 0 } => self.next_lap(pond, laps_left),
             Stage::Hunting { laps_left, chains_left } => {
                 self.stage = Stage::Hunting { laps_left, chains_left: chains_left - 1 };
-                self.hunter.try_chain(pond, &self.moves)
+                self.hunter.prey(pond, &self.moves)
             }
         };
         self.pacing.work_since += work;
@@ -207,13 +206,22 @@ impl<'m> PricedSwarm<'m> {
     fn next_fish(&mut self, pond: &mut Pond<'_>) {
         self.turn.fruitless = self.turn.fruitless.saturating_add(1);
         self.turn.fish = if self.turn.fish + 1 < self.fish { self.turn.fish + 1 } else { 0 };
-        let (position, best) = (pond.school.fish_mut(self.turn.fish), pond.board.plan().assignment);
         if self.turn.fruitless <= self.fish {
-            overwrite(position, best.iter().copied());
+            follow(pond, self.turn.fish);
         } else {
-            scatter(position, 1 + pond.random.below(JUMP), &pond.table, &mut pond.random);
+            jump(pond, self.turn.fish);
         }
     }
+}
+
+/// Goes all the way to the board's plan.
+fn follow(pond: &mut Pond<'_>, fish: u32) {
+    pond.school.place(fish, pond.board.plan().assignment.iter().copied());
+}
+
+fn jump(pond: &mut Pond<'_>, fish: u32) {
+    let tasks = 1 + pond.random.below(JUMP);
+    scatter(pond.school.fish_mut(fish), tasks, &pond.table, &mut pond.random);
 }
 
 fn round_work(table: &Table<'_>) -> Work {
