@@ -17,15 +17,23 @@ test: test-rust test-c test-yarn
 test-rust:
 	cargo test -q --workspace --all-features
 
+# Whether the kernel's scenarios notice small faults. It needs cargo-mutants, and OPTIONS go to that.
+.PHONY: mutants
+mutants:
+	@mkdir -p target && cargo mutants -p hsmrpl --output target $(OPTIONS)
+
 lint: lint-planner-bench
 	cargo fmt --all --check
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy -q --workspace --all-targets --all-features -- -D warnings
+	cargo clippy -q -p hsmrpl-capi --no-default-features --profile firmware -- -D warnings
+	cargo clippy -q --manifest-path fuzz/Cargo.toml -- -D warnings
 	RUSTDOCFLAGS=-Dwarnings cargo doc -q --workspace --no-deps
 	$(MVN) spotless:check
 
 format:
 	cargo fmt --all
+	cargo fmt --manifest-path fuzz/Cargo.toml
 	$(MVN) -Pcluster spotless:apply
 
 # Every figure in the docs. Each part is a target of its own.

@@ -1,18 +1,20 @@
 //! The kernel against the reference model, with the input in place of the test's random numbers.
 
 #![no_main]
-#![allow(dead_code, reason = "the tests use more of these modules")]
 
 #[path = "../../tests/kernel/model/mod.rs"]
 mod model;
-#[path = "../../tests/kernel/scene.rs"]
-mod scene;
+#[path = "../../tests/kernel/places.rs"]
+mod places;
 
-use proptest::test_runner::{RngAlgorithm, TestRng};
+use libfuzzer_sys::arbitrary::Unstructured;
 
-const BYTES_PER_STEP: usize = 24;
+const BYTES_PER_STEP: usize = 6;
 
-libfuzzer_sys::fuzz_target!(|choices: &[u8]| {
-    let random = TestRng::from_seed(RngAlgorithm::PassThrough, choices);
-    model::compare(random, choices.len() / BYTES_PER_STEP);
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut input = Unstructured::new(bytes);
+    model::compare(
+        &mut |bound| input.int_in_range(0..=bound - 1).unwrap(),
+        bytes.len() / BYTES_PER_STEP,
+    );
 });

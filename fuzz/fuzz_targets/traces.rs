@@ -1,4 +1,7 @@
-//! Each reader of traces and allocation files gives a result or a message, whatever the file holds.
+//! Each reader of the command gives a result or a message, whatever its file holds.
+//!
+//! An input is up to three files: a trace or a table to plan, an allocation file, and the job's
+//! configuration. [`NEXT_FILE`] stands between them.
 
 #![no_main]
 #![allow(dead_code, unused_imports, reason = "the command uses more of these modules")]
@@ -7,6 +10,8 @@
 mod flags;
 #[path = "../../cli/src/input/mod.rs"]
 mod input;
+#[path = "../../cli/src/plan/mod.rs"]
+mod plan;
 #[path = "../../cli/src/policy.rs"]
 mod policy;
 #[path = "../../cli/src/progress.rs"]
@@ -18,20 +23,45 @@ mod text;
 #[path = "../../cli/src/workload/mod.rs"]
 mod workload;
 
-use std::ffi::OsStr;
+use std::fs;
+use std::io::{self, Write};
 
+use bstr::ByteSlice;
 use clap::Parser;
 
+const NEXT_FILE: &[u8] = b"\n-- next file --\n";
+const NAMES: [&str; 3] = ["trace", "queues.xml", "trace_conf.xml"];
+
 #[derive(Parser)]
-struct Command {
+struct Load {
     #[command(flatten)]
     source: input::Source,
 }
 
+#[derive(Parser)]
+struct Plan {
+    #[command(flatten)]
+    args: plan::Args,
+}
+
+/// The `plan` module takes this from the root of its crate.
+fn print_json(out: &mut impl Write, value: &impl serde::Serialize) -> anyhow::Result<()> {
+    Ok(serde_json::to_writer(out, value)?)
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, bytes).unwrap();
-    let options: &[&str] = if bytes.starts_with(b"<") { &["--queues"] } else { &[] };
-    let words = ["hsmrpl", "--jobs=20", "--nodes=8"].iter().chain(options).map(OsStr::new);
-    let _ = Command::parse_from(words.chain([file.path().as_os_str()])).source.load();
+    let folder = tempfile::tempdir().unwrap();
+    let paths = NAMES.map(|name| folder.path().join(name));
+    for (path, content) in paths.iter().zip(bytes.split_str(NEXT_FILE)) {
+        fs::write(path, content).unwrap();
+    }
+    let [trace, queues, _] = paths.each_ref().map(|path| path.to_str().unwrap());
+
+    // With `--nodes`, the trace's own cluster is set aside.
+    let nodes = (bytes.len() % 2 == 1).then_some("--nodes=8");
+    let queues = paths[1].exists().then_some(["--queues", queues]).into_iter().flatten();
+    let words = ["load", trace, "--jobs=20"].into_iter().chain(nodes).chain(queues);
+    if Load::parse_from(words).source.load().is_err() {
+        let _ = plan::run(&Plan::parse_from(["plan", trace, "--work=1000"]).args, &mut io::sink());
+    }
 });

@@ -150,22 +150,34 @@ static void full_tables(void) {
   REFUSED(HSMRPL_ERROR_FULL_REPLICAS, hsmrpl_add_task(kernel, request, 0, &node, 1, 5, &handle));
 }
 
-// Damages each copy of a running task's size in turn. The sums then no longer add up.
-static void the_audit_notices_a_stray_write(void) {
-  const uint64_t size = 0x123456789A;
-  hsmrpl_task task;
-  OK(hsmrpl_on_task_started(kernel, add_request(add_job(root(), 0), size),
-                            add_node(HOST, RACK, 2 * size), 0, 0, &task));
+// Damages each copy of an amount in turn, and counts how often the audit notices.
+static int damage(uint64_t amount) {
   int noticed = 0;
-  for (size_t at = 0; at + sizeof size <= block_bytes; at += 4) {
-    if (memcmp(block + at, &size, sizeof size) != 0)
+  OK(hsmrpl_audit(kernel));
+  for (size_t at = 0; at + sizeof amount <= block_bytes; at += 4) {
+    if (memcmp(block + at, &amount, sizeof amount) != 0)
       continue;
     snapshot();
     block[at] ^= 1;
     noticed += hsmrpl_audit(kernel) == HSMRPL_ERROR_CORRUPT;
     memcpy(block, saved, block_bytes);
   }
-  CHECK(noticed > 0);
+  return noticed;
+}
+
+// Two leaves run a task each. The sum of the two sizes is kept only by their parent.
+static void the_audit_notices_a_stray_write(void) {
+  const uint64_t sizes[] = {0x3456789A, 0x1B2C3D4E};
+  hsmrpl_queue_config config = queue_defaults();
+  for (unsigned at = 0; at < 2; at++) {
+    hsmrpl_queue leaf;
+    hsmrpl_task task;
+    OK(hsmrpl_add_queue(kernel, root(), &config, &leaf));
+    OK(hsmrpl_on_task_started(kernel, add_request(add_job(leaf, 0), sizes[at]),
+                              add_node(HOST + at, RACK, 2 * sizes[at]), 0, 0, &task));
+  }
+  CHECK(damage(sizes[0]) > 0);
+  CHECK(damage(sizes[0] + sizes[1]) > 0);
 }
 
 int main(void) {

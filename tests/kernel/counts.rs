@@ -215,3 +215,16 @@ fn a_heartbeat_grants_as_much_as_its_batch_allows() {
         assert_eq!(scene.beat(0).len(), grants, "{batch:?}");
     }
 }
+
+#[test]
+fn a_parked_request_is_no_reason_to_offer_a_full_node_again() {
+    let mut scene = Scene::new(Policy::Fair, 1, 1);
+    scene.ask('A', 1);
+    scene.beat(0);
+    scene.refuse_last(Refusal::Unwanted);
+    let held_back = Wait { reason: WaitReason::HeldBack, retry_at: Some(Instant(1000)) };
+    assert_eq!((scene.beat(0), scene.last_wait), (String::new(), Some(held_back)));
+    scene.free[0] = Resources::ZERO;
+    let no_fit = Wait { reason: WaitReason::NoFit, retry_at: None };
+    assert_eq!((scene.beat(0), scene.last_wait), (String::new(), Some(no_fit)));
+}

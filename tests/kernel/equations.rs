@@ -145,3 +145,25 @@ fn a_jobs_own_priority_comes_before_every_order() {
         assert_eq!(scene.beat(0), "B".repeat(30) + "A", "{policy:?}");
     }
 }
+
+#[test]
+fn a_job_is_its_own_mean_while_none_waits() {
+    let mut scene = Scene::new(Policy::Paper, 0, 0);
+    let job = scene.job_with('A', |job| job.expected_task_ms = 3000);
+    assert_eq!(scene.kernel.dynamic_priority(job, scene.now), Ok(1.0));
+}
+
+/// With the default's head start of 100 s, one job has waited 16 times as long as the other.
+#[test]
+fn jobs_age_under_the_default_policy_and_not_under_the_papers() {
+    for (policy, expected) in [(Policy::Hsmrpl, 2.0), (Policy::Paper, 1.0)] {
+        let mut scene = Scene::new(policy, 0, 0);
+        for (name, gap_ms) in [('A', 15 << 17), ('B', (1 << 17) - 100_000)] {
+            scene.ask(name, 1);
+            scene.pass(gap_ms);
+        }
+        let [old, young] = ['A', 'B']
+            .map(|name| scene.kernel.dynamic_priority(scene.jobs[&name], scene.now).unwrap());
+        assert!((old / young - expected).abs() < 1e-12, "{policy:?}: {old} and {young}");
+    }
+}

@@ -104,8 +104,7 @@ fn work_with_no_preferred_place_is_local_everywhere() {
 fn another_leafs_local_work_does_not_hide_a_miss() {
     let mut scene = Scene::new(Policy::Paper, 2, 1);
     for (name, node) in [('A', 1), ('B', 0)] {
-        let leaf = scene.queue(QueueConfig::new(Policy::Paper));
-        scene.job_in(name, leaf);
+        scene.job_in_new_leaf(name, QueueConfig::new(Policy::Paper));
         scene.ask_on(name, 9, &[node]);
     }
     assert_eq!(scene.beat(0), "B");
@@ -136,4 +135,28 @@ fn a_granted_task_is_no_longer_wanted_at_its_other_replicas() {
     scene.kernel.add_task(request, 0, &[scene.nodes[0], scene.nodes[2]], scene.now).unwrap();
     scene.kernel.add_task(request, 1, &[scene.nodes[3]], scene.now).unwrap();
     assert_eq!(scene.round(), ["A", "", "", "A"]);
+}
+
+#[test]
+fn the_baselines_leave_the_id_alone() {
+    for policy in [Policy::Fair, Policy::Fifo] {
+        let mut scene = Scene::new(policy, 1, 1);
+        scene.ask_on('A', 2, &[0]);
+        assert_eq!(scene.beat(0), "A");
+        assert_eq!(scene.localization_id(0), Unset);
+    }
+}
+
+#[test]
+fn work_that_is_local_everywhere_is_found_behind_any_number_of_better_jobs() {
+    for (better, anywhere) in (1..50).zip((1..=5).cycle()) {
+        let mut scene = Scene::new(Policy::Paper, 2, 1);
+        for name in ('α'..).take(better) {
+            scene.ask_on(name, 1, &[1]);
+        }
+        for name in ('A'..).take(anywhere) {
+            scene.ask(name, 9);
+        }
+        assert_eq!(scene.beat(0), "A", "behind {better} jobs");
+    }
 }

@@ -4,59 +4,11 @@ use hsmrpl::*;
 
 use crate::scene::*;
 
-fn fair() -> QueueConfig {
-    QueueConfig::new(Policy::Fair)
-}
-
-/// One node, and a leaf with one greedy job per config: A, B and so on.
-fn leaves(slots: u64, configs: &[QueueConfig]) -> Scene {
-    let mut scene = Scene::new(Policy::Fair, 1, slots);
-    for (name, &config) in ('A'..).zip(configs) {
-        let leaf = scene.queue(config);
-        scene.job_in(name, leaf);
-        scene.ask(name, 100);
-    }
-    scene
-}
-
-#[test]
-fn siblings_share_by_weight() {
-    assert_eq!(leaves(9, &[fair(), QueueConfig { weight: 2.0, ..fair() }]).beat(0), "ABBABBABB");
-}
-
-#[test]
-fn a_queue_below_its_minimum_goes_first() {
-    let minimum = |slots| QueueConfig { minimum: Resources::slots(slots), ..fair() };
-    assert_eq!(leaves(9, &[fair(), minimum(2), minimum(4)]).beat(0), "BCCBCCAAA");
-}
-
-#[test]
-fn queues_equally_far_below_their_minimums_go_by_weight() {
-    let needy = QueueConfig { minimum: Resources::slots(4), ..fair() };
-    assert_eq!(leaves(4, &[needy, QueueConfig { weight: 2.0, ..needy }]).beat(0), "ABBA");
-}
-
 #[test]
 fn a_queue_stops_at_its_maximum_or_at_a_higher_minimum() {
     let capped = QueueConfig { maximum: Resources::slots(2), ..fair() };
     assert_eq!(leaves(9, &[capped]).beat(0), "AA");
     assert_eq!(leaves(9, &[QueueConfig { minimum: Resources::slots(3), ..capped }]).beat(0), "AAA");
-}
-
-#[test]
-fn a_queue_of_weight_zero_gets_only_what_is_spare() {
-    let weightless = QueueConfig { weight: 0.0, ..fair() };
-    let capped = QueueConfig { maximum: Resources::slots(2), ..fair() };
-    assert_eq!(leaves(6, &[weightless, weightless, capped]).beat(0), "CCABAB");
-}
-
-#[test]
-fn ties_go_by_the_given_order() {
-    assert_eq!(
-        leaves(2, &[QueueConfig { order: 2, ..fair() }, QueueConfig { order: 1, ..fair() }])
-            .beat(0),
-        "BA"
-    );
 }
 
 #[test]
@@ -73,29 +25,6 @@ fn a_parents_share_and_maximum_bind_its_children() {
     scene.finish('C', 2);
     scene.kernel.update_queue(parent, &fair()).unwrap();
     assert_eq!(scene.beat(0), "BA");
-}
-
-/// The example of Ghodsi et al. (NSDI 2011): 18 GB and 9 cores, tasks of (4, 1) and of (1, 3).
-#[test]
-fn dominant_resource_fairness_evens_out_dominant_shares() {
-    let mut scene = Scene::with(
-        &QueueConfig { sharing: Sharing::Dominant, ..fair() },
-        1,
-        Resources::new(18, 9),
-    );
-    scene.ask_for('B', sized(1, 3), 9);
-    scene.ask_for('A', sized(4, 1), 9);
-    assert_eq!(scene.beat(0), "BAABA");
-}
-
-#[test]
-fn a_further_resource_type_can_be_the_dominant_one() {
-    let capacity = Resources::from_slice(&[100, 100, 4]).unwrap();
-    let mut scene = Scene::with(&QueueConfig { sharing: Sharing::Dominant, ..fair() }, 1, capacity);
-    scene.kernel.configure(Settings { resource_types: 3, ..Settings::default() }).unwrap();
-    scene.ask_for('G', RequestConfig::new(Resources::from_slice(&[1, 1, 1]).unwrap()), 9);
-    scene.ask_for('M', sized(10, 1), 6);
-    assert_eq!(scene.beat(0), "GMMMGMMGMG");
 }
 
 #[test]
@@ -163,29 +92,25 @@ fn a_moved_job_takes_its_usage_along() {
 }
 
 #[test]
-fn a_size_based_weight_favours_the_job_that_wants_more() {
-    let mut scene = Scene::new(Policy::Fair, 1, 7);
-    scene.kernel.configure(Settings { size_based_weight: true, ..Settings::default() }).unwrap();
-    scene.ask('A', 3);
-    scene.ask('B', 1023);
-    assert_eq!(scene.beat(0), "ABBBBBA", "weights of 2 and 10");
-}
-
-#[test]
 fn a_leaf_changes_its_policy_while_jobs_wait() {
     let mut scene = Scene::new(Policy::Fifo, 1, 1);
     scene.ask('A', 9);
     scene.ask('B', 1);
     assert_eq!(scene.beat(0), "A");
-    scene.finish('A', 1);
-    scene.pass(1);
-    let by_size = Some(Exponents { alpha: 0.0, beta: 0.0, gamma: -1.0 });
-    scene
-        .kernel
-        .update_queue(
-            scene.kernel.root_queue(),
-            &QueueConfig { exponents: by_size, ..QueueConfig::new(Policy::Paper) },
-        )
-        .unwrap();
+    scene.end('A', 1, Outcome::Cancelled);
+    scene.kernel.audit().unwrap();
+    scene.change_root(QueueConfig::new(Policy::Paper));
     assert_eq!(scene.beat(0), "B");
+}
+
+#[test]
+fn a_parent_becomes_a_leaf_when_its_last_child_goes() {
+    let mut scene = Scene::new(Policy::Fair, 1, 1);
+    let [first, last] = [(); 2].map(|()| scene.queue(fair()));
+    let in_root = JobConfig::new(scene.kernel.root_queue(), scene.now);
+    scene.kernel.remove_queue(first).unwrap();
+    assert_eq!(scene.kernel.on_job_added(&in_root, scene.now), Err(Error::WrongKindOfQueue));
+    scene.kernel.remove_queue(last).unwrap();
+    scene.ask('A', 1);
+    assert_eq!(scene.beat(0), "A");
 }

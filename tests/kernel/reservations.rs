@@ -14,9 +14,7 @@ fn mostly_full(policy: Policy, nodes: usize) -> Scene {
     let request = scene.request('F', RequestConfig::new(SLOT));
     for node in 0..nodes {
         scene.set_total(request, 2);
-        while scene.free[node] != SLOT {
-            scene.beat(node);
-        }
+        scene.beat_until(node, |scene| scene.free[node] == SLOT);
     }
     scene
 }
@@ -57,12 +55,37 @@ fn a_top_ranked_job_reserves_when_smaller_tasks_would_take_its_space() {
 }
 
 #[test]
-fn a_leaf_at_its_share_leaves_the_space_to_others() {
-    let mut scene = mostly_full(Policy::Hsmrpl, 1);
-    scene.kernel.set_queue_share(scene.kernel.root_queue(), &Resources::slots(2)).unwrap();
-    scene.ask_for('A', large(2), 1);
-    scene.ask('B', 99);
-    assert_eq!(scene.beat(0), "B");
+fn a_leaf_reserves_only_while_it_is_below_its_share() {
+    for (share, story) in [(1, "B"), (2, "B"), (3, "[A]")] {
+        let mut scene = mostly_full(Policy::Hsmrpl, 1);
+        scene.kernel.set_queue_share(scene.kernel.root_queue(), &Resources::slots(share)).unwrap();
+        scene.ask_for('A', large(2), 1);
+        scene.ask('B', 99);
+        assert_eq!(scene.beat(0), story, "two slots are in use, of a share of {share}");
+    }
+}
+
+#[test]
+fn smaller_tasks_are_no_reason_to_reserve_while_the_gpu_that_they_need_is_taken() {
+    let with_gpus = |slots, gpus| Resources::from_slice(&[slots, 0, gpus]).unwrap();
+    for (gpus, story) in [(1, ""), (2, "[A]")] {
+        let mut scene = Scene::with(&QueueConfig::new(Policy::Paper), 1, with_gpus(3, gpus));
+        scene.ask_for('F', RequestConfig::new(with_gpus(2, 1)), 1);
+        assert_eq!(scene.beat(0), "F");
+        scene.ask_for('A', RequestConfig { size: with_gpus(2, 1), ..large(2) }, 1);
+        scene.ask_for('B', RequestConfig::new(with_gpus(1, 1)), 99);
+        assert_eq!(scene.beat(0), story, "{gpus} GPUs");
+    }
+}
+
+#[test]
+fn a_job_below_the_root_reserves_too() {
+    let mut scene = leaves(3, &[fair()]);
+    assert_eq!(scene.beat(0), "AAA");
+    scene.job_in_new_leaf('B', fair());
+    scene.change_job('B', |job| job.starved = true);
+    scene.ask_for('B', large(2), 1);
+    assert_eq!(scene.beat(0), "[B]");
 }
 
 #[test]

@@ -5,15 +5,9 @@ use std::mem::MaybeUninit;
 
 use hsmrpl::*;
 
+pub use crate::places::{host, rack};
+
 pub const SLOT: Resources = Resources::slots(1);
-
-pub fn host(node: usize) -> Place {
-    Place(node as u64)
-}
-
-pub fn rack(rack: usize) -> Place {
-    Place(1_000_000 + rack as u64)
-}
 
 pub fn kernel(limits: Limits) -> Kernel<'static> {
     Kernel::new(vec![MaybeUninit::uninit(); limits.bytes()].leak(), limits).unwrap()
@@ -104,6 +98,15 @@ impl Scene {
         self.job_with(name, |job| job.queue = queue)
     }
 
+    pub fn job_in_new_leaf(&mut self, name: char, config: QueueConfig) -> JobId {
+        let leaf = self.queue(config);
+        self.job_in(name, leaf)
+    }
+
+    pub fn change_root(&mut self, config: QueueConfig) {
+        self.kernel.update_queue(self.kernel.root_queue(), &config).unwrap();
+    }
+
     pub fn change_job(&mut self, name: char, change: impl FnOnce(&mut JobConfig)) {
         let mut config = self.kernel.job_status(self.jobs[&name]).unwrap().config;
         change(&mut config);
@@ -183,6 +186,17 @@ impl Scene {
         }
     }
 
+    /// Heartbeats of one node, for as long as it takes the policy to give in.
+    pub fn beat_until(&mut self, node: usize, is_done: impl Fn(&Self) -> bool) {
+        for _ in 0..100 {
+            if is_done(self) {
+                return;
+            }
+            self.beat(node);
+        }
+        panic!("node {node} gets no work");
+    }
+
     /// A heartbeat of every node.
     pub fn round(&mut self) -> Vec<String> {
         (0..self.nodes.len()).map(|node| self.beat(node)).collect()
@@ -240,4 +254,18 @@ pub fn sized(memory: u64, cores: u64) -> RequestConfig {
 
 pub fn in_role(role: Role, priority: i64) -> RequestConfig {
     RequestConfig { role, priority, ..RequestConfig::new(SLOT) }
+}
+
+pub fn fair() -> QueueConfig {
+    QueueConfig::new(Policy::Fair)
+}
+
+/// One node, and a leaf with one greedy job per config: A, B and so on.
+pub fn leaves(slots: u64, configs: &[QueueConfig]) -> Scene {
+    let mut scene = Scene::new(Policy::Fair, 1, slots);
+    for (name, &config) in ('A'..).zip(configs) {
+        scene.job_in_new_leaf(name, config);
+        scene.ask(name, 100);
+    }
+    scene
 }

@@ -19,7 +19,7 @@ fn train(scene: &mut Scene, waves: usize, task_ms: [u64; 4], data: &[usize]) {
         let (end, node) = ends.remove(0);
         scene.now = end;
         scene.finish_on(node);
-        while scene.beat(node).is_empty() {}
+        scene.beat_until(node, |scene| scene.free[node] == Resources::ZERO);
         ends.push((scene.now.plus(task_ms[node]), node));
     }
     scene.kernel.remove_job(scene.jobs[&'T']).unwrap();

@@ -4,13 +4,13 @@ mod heartbeat;
 mod reference;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::MaybeUninit;
 
 use hsmrpl::*;
-use proptest::prelude::RngExt as _;
-use proptest::test_runner::TestRng;
 use reference::{Job, Model, Node, Queue, Request};
+use typed_arena::Arena;
 
-use crate::scene::{host, kernel, rack};
+use crate::places::{host, rack};
 
 /// The model knows the paper, the two baselines, and the two rules of the default policy that
 /// decide how the kernel's index is searched. The other rules have scenarios of their own.
@@ -20,15 +20,22 @@ fn modelled_rules() -> Rules {
     unmodelled.fold(Rules::ALL, |rules, &rule| rules.without(rule))
 }
 
-struct History {
-    kernel: Kernel<'static>,
+/// Makes every choice of a history: it gives a number below its argument.
+type Chooser<'a> = &'a mut dyn FnMut(u64) -> u64;
+
+/// Owns the block of the kernel, and of each that it has outgrown.
+type Blocks = Arena<Box<[MaybeUninit<u8>]>>;
+
+struct History<'a> {
+    kernel: Kernel<'a>,
+    blocks: &'a Blocks,
     model: Model,
-    random: TestRng,
+    choose: Chooser<'a>,
     grants: usize,
 }
 
-impl History {
-    fn new(random: TestRng) -> Self {
+impl<'a> History<'a> {
+    fn new(blocks: &'a Blocks, choose: Chooser<'a>) -> Self {
         let tiny = Limits {
             nodes: 1,
             places: 1,
@@ -42,7 +49,8 @@ impl History {
             history: 0,
             planned_slots: 0,
         };
-        let mut history = Self { kernel: kernel(tiny), model: Model::default(), random, grants: 0 };
+        let kernel = Kernel::new(blocks.alloc(Box::new_uninit_slice(tiny.bytes())), tiny).unwrap();
+        let mut history = Self { kernel, blocks, model: Model::default(), choose, grants: 0 };
         history.call(|kernel| {
             kernel.configure(Settings { rules: modelled_rules(), ..Settings::default() })
         });
@@ -64,7 +72,7 @@ impl History {
     }
 
     /// Grows the kernel just enough, so that every table is found full many times.
-    fn call<T>(&mut self, call: impl Fn(&mut Kernel<'static>) -> Result<T>) -> T {
+    fn call<T>(&mut self, call: impl Fn(&mut Kernel<'a>) -> Result<T>) -> T {
         loop {
             let in_use = self.kernel.in_use();
             let table = match call(&mut self.kernel) {
@@ -74,19 +82,17 @@ impl History {
             assert_eq!(self.kernel.in_use(), in_use);
             let mut limits = self.kernel.limits();
             *limits.field(table) += 3;
-            self.kernel = self
-                .kernel
-                .copy_into(vec![std::mem::MaybeUninit::uninit(); limits.bytes()].leak(), limits)
-                .unwrap();
+            let block = self.blocks.alloc(Box::new_uninit_slice(limits.bytes()));
+            self.kernel = self.kernel.copy_into(block, limits).unwrap();
         }
     }
 
     fn below(&mut self, bound: u64) -> u64 {
-        self.random.random_range(0..bound)
+        (self.choose)(bound)
     }
 
     fn one_of<T: Copy>(&mut self, options: &[T]) -> T {
-        options[self.random.random_range(0..options.len())]
+        options[self.below(options.len() as u64) as usize]
     }
 
     fn any<T, I: Copy>(
@@ -352,8 +358,9 @@ impl History {
 }
 
 /// Plays one history on both, and returns how many grants were compared.
-pub fn compare(random: TestRng, steps: usize) -> usize {
-    let mut history = History::new(random);
+pub fn compare(choose: Chooser<'_>, steps: usize) -> usize {
+    let blocks = Blocks::new();
+    let mut history = History::new(&blocks, choose);
     for _ in 0..steps {
         history.step();
         // An audit settles the kernel, so most steps go without, to let changes pile up.
@@ -378,10 +385,8 @@ fn the_kernel_agrees_with_the_model_and_leaks_nothing() {
     let mut grants = 0;
     for seed in 0..120 {
         println!("seed {seed}");
-        grants += compare(
-            TestRng::from_seed(proptest::test_runner::RngAlgorithm::ChaCha, &[seed; 32]),
-            800,
-        );
+        let mut random = fastrand::Rng::with_seed(seed);
+        grants += compare(&mut |bound| random.u64(..bound), 800);
     }
     assert!(grants > 10_000, "only {grants} grants were compared");
 }

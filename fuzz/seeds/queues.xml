@@ -1,1 +1,0 @@
-<allocations><defaultQueueSchedulingPolicy>drf</defaultQueueSchedulingPolicy><queue name="a"><weight>2</weight><minResources>1024mb,1vcores</minResources><maxResources>50%</maxResources><maxAMShare>0.5</maxAMShare><queue name="b"><maxResources>memory-mb=2048, vcores=2</maxResources><maxRunningApps>2</maxRunningApps></queue></queue></allocations>
