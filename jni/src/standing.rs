@@ -14,6 +14,7 @@ pub fn write(
     let (status, factors) = (kernel.job_status(job)?, kernel.factors(job, now)?);
     reply.extend([factors.wait_ms, factors.task_ms, factors.size].map(|factor| factor as i64));
     reply.extend([status.running_tasks.into(), word(status.waiting_tasks)]);
+    reply.extend(kernel.rank(job, now)?.sort_key().map(|word| word as i64));
 
     let mut put = |kind: i64, numbers: [u64; 2], amounts: &[Resources]| {
         reply.extend([kind, word(numbers[0]), word(numbers[1]), amounts.len() as i64]);

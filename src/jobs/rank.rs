@@ -18,6 +18,15 @@ pub struct Rank {
     arrival: u32,
 }
 
+impl Rank {
+    /// Words that sort as the ranks do, for a caller that must sort in another language.
+    pub fn sort_key(self) -> [u64; 5] {
+        let [first, second] = self.by_policy;
+        let below_top_priority = i32::MAX.abs_diff(self.priority.0);
+        [below_top_priority.into(), first, second, self.since.0, self.arrival.into()]
+    }
+}
+
 /// The order of age, in which only a job's own priority counts for more.
 pub(crate) type Seniority = (Reverse<i32>, Instant, u32);
 

@@ -33,6 +33,7 @@ public final class Standing {
   }
 
   private static final Obstacle[] OBSTACLES = Obstacle.values();
+  private static final int RANK_WORDS = 5;
 
   /** Eq. 1: its age, with the head start that its policy gives every job. */
   public final long waitMs;
@@ -64,12 +65,16 @@ public final class Standing {
   /** Null unless the {@link #obstacle} says what it is. */
   public final long[] usage;
 
+  /** Unsigned, most significant first. */
+  private final long[] rank = new long[RANK_WORDS];
+
   Standing(LongBuffer reply) {
     waitMs = reply.get();
     taskMs = reply.get();
     work = reply.get();
     runningTasks = reply.get();
     waitingTasks = reply.get();
+    reply.get(rank);
     obstacle = OBSTACLES[(int) reply.get()];
     count = reply.get();
     outOf = reply.get();
@@ -77,6 +82,15 @@ public final class Standing {
     size = vectors > 0 ? amounts(reply) : null;
     limit = vectors > 1 ? amounts(reply) : null;
     usage = vectors > 2 ? amounts(reply) : null;
+  }
+
+  /** Orders jobs of one leaf by rank, best first, whether they wait or not. */
+  public static int compareRanks(Standing first, Standing second) {
+    int order = 0;
+    for (int word = 0; word < RANK_WORDS && order == 0; word++) {
+      order = Long.compareUnsigned(first.rank[word], second.rank[word]);
+    }
+    return order;
   }
 
   public boolean waits() {

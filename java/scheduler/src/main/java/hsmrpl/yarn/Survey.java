@@ -7,13 +7,20 @@ import hsmrpl.Occupancy;
 import hsmrpl.Standing;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSAppAttempt;
 
 /**
  * Questions to the kernel about many apps or nodes. Each takes the scheduler's lock for one slice
@@ -23,10 +30,14 @@ public final class Survey {
   /** How many apps or nodes are looked at in one hold of the lock. */
   private static final int SLICE = 256;
 
+  private static final long PAUSE_NS = 200_000;
+
   /** So many calls of {@link #nextApps} go round all apps, unless there are very many or few. */
   private static final int CALLS_PER_ROUND = 20;
 
   private static final int FEWEST_PER_CALL = 8;
+
+  private static final List<AppStanding> NO_APPS = emptyList();
 
   /** The way to the mirror, under the scheduler's write lock. */
   public interface Access {
@@ -44,23 +55,24 @@ public final class Survey {
 
   /** A few of the apps. Successive calls go round all of them. */
   public List<AppStanding> nextApps() {
-    return access.ask(mirror -> standings(mirror, nextJobs(mirror)), emptyList());
+    return access.ask(mirror -> standings(mirror, nextJobs(mirror)), NO_APPS);
   }
 
-  /**
-   * The apps of each leaf that has any, best rank first. Sorting a leaf is one hold of the lock.
-   */
+  /** The apps of each leaf that has any, best rank first. They are sorted without the lock. */
   public SortedMap<String, List<AppStanding>> appsByLeaf() {
     SortedMap<String, List<AppStanding>> byLeaf = new TreeMap<>();
-    for (QueueMirror queue : access.<List<QueueMirror>>ask(Survey::occupiedLeaves, emptyList())) {
-      List<AppStanding> apps = new ArrayList<>();
-      for (List<JobMirror> slice : slices(access.ask(it -> ranked(it, queue), emptyList()))) {
-        apps.addAll(access.ask(it -> standings(it, stillIn(it, queue, slice)), emptyList()));
-      }
-      if (!apps.isEmpty()) {
-        byLeaf.put(queue.queue().getName(), apps);
+    // A kernel that is built between two slices numbers the apps anew.
+    Set<FSAppAttempt> seen = new HashSet<>();
+    int bound = access.ask(mirror -> mirror.jobs.bound(), 0);
+    for (int start = 0; start < bound; start += SLICE) {
+      int first = start;
+      for (AppStanding app : askInTurn(it -> standings(it, sliceFrom(it, first)), NO_APPS)) {
+        if (seen.add(app.attempt)) {
+          byLeaf.computeIfAbsent(app.leaf.getName(), name -> new ArrayList<>()).add(app);
+        }
       }
     }
+    byLeaf.values().forEach(apps -> apps.sort((a, b) -> Standing.compareRanks(a.job, b.job)));
     return byLeaf;
   }
 
@@ -68,7 +80,7 @@ public final class Survey {
   public <N extends SchedulerNode> Map<NodeId, Float> speeds(List<N> nodes) {
     Map<NodeId, Float> speeds = new HashMap<>();
     for (List<N> slice : slices(nodes)) {
-      speeds.putAll(access.ask(mirror -> speeds(mirror, slice), emptyMap()));
+      speeds.putAll(askInTurn(mirror -> speeds(mirror, slice), emptyMap()));
     }
     return speeds;
   }
@@ -76,6 +88,12 @@ public final class Survey {
   /** Null without a kernel. */
   public Occupancy occupancy() {
     return access.ask(Mirror::occupancy, null);
+  }
+
+  /** The lock is not fair: without a pause, the next slice takes it before a heartbeat wakes. */
+  private <T> T askInTurn(Function<Mirror, T> question, T withoutKernel) {
+    LockSupport.parkNanos(PAUSE_NS);
+    return access.ask(question, withoutKernel);
   }
 
   private List<JobMirror> nextJobs(Mirror mirror) {
@@ -93,27 +111,11 @@ public final class Survey {
     return jobs;
   }
 
-  private static List<QueueMirror> occupiedLeaves(Mirror mirror) {
-    List<QueueMirror> queues = new ArrayList<>(mirror.queues().all());
-    queues.removeIf(queue -> queue.jobs.isEmpty());
-    return queues;
-  }
-
-  private static List<JobMirror> ranked(Mirror mirror, QueueMirror leaf) {
-    mirror.flush();
-    return mirror.byRank(stillIn(mirror, leaf, leaf.jobs));
-  }
-
-  /** Between two holds of the lock, apps leave or move, and the kernel may be another. */
-  private static List<JobMirror> stillIn(
-      Mirror mirror, QueueMirror leaf, Iterable<JobMirror> jobs) {
-    List<JobMirror> present = new ArrayList<>();
-    for (JobMirror job : jobs) {
-      if (mirror.jobs.get(job.number) == job && job.leaf() == leaf) {
-        present.add(job);
-      }
-    }
-    return present;
+  private static List<JobMirror> sliceFrom(Mirror mirror, int firstNumber) {
+    return IntStream.range(firstNumber, firstNumber + SLICE)
+        .mapToObj(mirror.jobs::get)
+        .filter(Objects::nonNull)
+        .collect(Collectors.toList());
   }
 
   private static List<AppStanding> standings(Mirror mirror, List<JobMirror> jobs) {

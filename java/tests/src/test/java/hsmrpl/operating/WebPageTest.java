@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import hsmrpl.testkit.App;
 import hsmrpl.testkit.Cluster;
 import hsmrpl.testkit.Setup;
+import hsmrpl.testkit.Submission;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -29,6 +30,25 @@ class WebPageTest {
 
   private static final String JSON = "/hsmrpl/json";
   private static final String SETTING = "yarn.scheduler.hsmrpl.";
+
+  /** The apps are read in slices, and later ones must still sort in among earlier ones. */
+  @Test
+  void aLongQueueIsListedByPriorityAndThenBySize() throws IOException {
+    int apps = 600;
+    Setup setup =
+        Cluster.hsmrpl("paper").set(YarnConfiguration.MAX_CLUSTER_LEVEL_APPLICATION_PRIORITY, 1);
+    try (Site site = new Site(setup)) {
+      String[] expected = new String[apps];
+      for (int arrival = 0; arrival < apps; arrival++) {
+        int place = arrival * 7 % apps;
+        expected[place] = "app" + arrival;
+        Submission app = site.cluster.app("root.q").name(expected[place]);
+        app.priority(place < apps / 2 ? 1 : 0).submit().ask(containers(1 + place % (apps / 2)));
+      }
+      site.cluster.tick();
+      assertEquals(asList(expected), names(site.json(JSON + "?limit=" + apps)));
+    }
+  }
 
   @Test
   void appsAreListedByRankAndCanBeFound() throws IOException {
