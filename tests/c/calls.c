@@ -186,7 +186,6 @@ int main(void) {
       a_job_waits_for_a_node_that_it_can_use,
       a_starved_job_reserves_a_node,
   };
-  CHECK(hsmrpl_abi_version() == HSMRPL_ABI_VERSION);
   for (size_t at = 0; at < sizeof scenarios / sizeof *scenarios; at++) {
     start_kernel(limits_of(16));
     scenarios[at]();

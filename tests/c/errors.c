@@ -32,22 +32,6 @@ static void bad_pointers(void) {
   CHECK(next_decision().task == task);
 }
 
-static void structs_of_other_versions(void) {
-  struct {
-    hsmrpl_settings known;
-    uint32_t added;
-  } newer = {{.struct_size = sizeof newer}, 7};
-  OK(hsmrpl_get_settings(kernel, &newer.known));
-  CHECK(newer.known.struct_size == sizeof newer && newer.added == 0);
-  OK(hsmrpl_configure(kernel, &newer.known));
-  newer.added = 7;
-  REFUSED(HSMRPL_ERROR_STRUCT_SIZE, hsmrpl_configure(kernel, &newer.known));
-  newer.known.struct_size = 0;
-  REFUSED(HSMRPL_ERROR_STRUCT_SIZE, hsmrpl_configure(kernel, &newer.known));
-  newer.known.struct_size = UINT32_MAX;
-  REFUSED(HSMRPL_ERROR_STRUCT_SIZE, hsmrpl_get_settings(kernel, &newer.known));
-}
-
 static void bad_blocks(void) {
   hsmrpl_limits same = limits_of(4), lower = limits_of(3), none = limits_of(0),
                 huge = limits_of(UINT32_MAX);
@@ -150,19 +134,19 @@ static void full_tables(void) {
   REFUSED(HSMRPL_ERROR_FULL_REPLICAS, hsmrpl_add_task(kernel, request, 0, &node, 1, 5, &handle));
 }
 
-// Damages each copy of an amount in turn, and counts how often the audit notices.
-static int damage(uint64_t amount) {
-  int noticed = 0;
+// Damages each copy of an amount in turn, until the audit objects.
+static hsmrpl_status audit_with_damaged(uint64_t amount) {
+  hsmrpl_status status = HSMRPL_OK;
   OK(hsmrpl_audit(kernel));
-  for (size_t at = 0; at + sizeof amount <= block_bytes; at += 4) {
+  for (size_t at = 0; at + sizeof amount <= block_bytes && status == HSMRPL_OK; at += 4) {
     if (memcmp(block + at, &amount, sizeof amount) != 0)
       continue;
     snapshot();
     block[at] ^= 1;
-    noticed += hsmrpl_audit(kernel) == HSMRPL_ERROR_CORRUPT;
+    status = hsmrpl_audit(kernel);
     memcpy(block, saved, block_bytes);
   }
-  return noticed;
+  return status;
 }
 
 // Two leaves run a task each. The sum of the two sizes is kept only by their parent.
@@ -176,18 +160,16 @@ static void the_audit_notices_a_stray_write(void) {
     OK(hsmrpl_on_task_started(kernel, add_request(add_job(leaf, 0), sizes[at]),
                               add_node(HOST + at, RACK, 2 * sizes[at]), 0, 0, &task));
   }
-  CHECK(damage(sizes[0]) > 0);
-  CHECK(damage(sizes[0] + sizes[1]) > 0);
+  GIVES(HSMRPL_ERROR_CORRUPT, audit_with_damaged(sizes[0]));
+  GIVES(HSMRPL_ERROR_CORRUPT, audit_with_damaged(sizes[0] + sizes[1]));
 }
 
 int main(void) {
-  void (*const scenarios[])(void) = {bad_pointers,
-                                     structs_of_other_versions,
-                                     bad_blocks,
-                                     numbers_out_of_range,
-                                     calls_out_of_turn,
-                                     full_tables,
-                                     the_audit_notices_a_stray_write};
+  void (*const scenarios[])(void) = {
+      bad_pointers,
+
+      bad_blocks,   numbers_out_of_range,           calls_out_of_turn,
+      full_tables,  the_audit_notices_a_stray_write};
   for (size_t at = 0; at < sizeof scenarios / sizeof *scenarios; at++) {
     start_kernel(limits_of(4));
     scenarios[at]();

@@ -25,6 +25,9 @@ static inline void expect(hsmrpl_status expected, hsmrpl_status status, const ch
                           const char *code) {
   if (status != expected)
     fail(file, line, code, hsmrpl_status_message(status));
+  // `make check-coverage` looks for every error code in this output.
+  if (status != HSMRPL_OK)
+    printf("error %d\n", (int)status);
 }
 
 // The block is on the heap and no larger than asked for, so that Valgrind sees any overrun.
@@ -59,6 +62,16 @@ static inline void start_kernel(hsmrpl_limits limits) {
   OK(hsmrpl_memory_size(&limits, &bytes));
   use_block(malloc(bytes), bytes);
   OK(hsmrpl_init(block, bytes, &limits, &kernel));
+}
+
+static inline hsmrpl_planner *start_planner(uint32_t tasks, uint32_t nodes, uint32_t fish) {
+  hsmrpl_planner_limits limits = {sizeof limits, tasks, nodes, fish};
+  hsmrpl_planner *planner;
+  size_t bytes;
+  OK(hsmrpl_planner_memory_size(&limits, &bytes));
+  use_block(malloc(bytes), bytes);
+  OK(hsmrpl_planner_init(block, bytes, &limits, &planner));
+  return planner;
 }
 
 static inline hsmrpl_resources slots(uint64_t count) { return (hsmrpl_resources){{count}}; }

@@ -65,12 +65,7 @@ static uint64_t search(uint32_t algorithm) {
 }
 
 int main(void) {
-  hsmrpl_planner_limits limits = {sizeof limits, TASKS, NODES, 50};
-  size_t bytes;
-  OK(hsmrpl_planner_memory_size(&limits, &bytes));
-  use_block(malloc(bytes), bytes);
-  OK(hsmrpl_planner_init(block, bytes, &limits, &planner));
-
+  planner = start_planner(TASKS, NODES, 50);
   a_small_problem_is_solved_and_outlives_bad_calls();
   uint64_t best = search(HSMRPL_ALGORITHM_SWARM);
   CHECK(best < search(HSMRPL_ALGORITHM_MIN_MIN));

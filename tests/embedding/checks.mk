@@ -1,7 +1,7 @@
 # The promises made to those who embed the kernel. `make embedding-tools` installs what they need.
 
-EMBEDDING_CHECKS := prove-no-panic check-exports check-c check-install check-examples check-platforms \
-	check-platform check-release check-crates
+EMBEDDING_CHECKS := prove-no-panic check-exports check-c check-header check-coverage check-memory \
+	check-install check-examples check-platforms check-platform check-release check-crates
 .PHONY: embedding-tools $(EMBEDDING_CHECKS)
 $(EMBEDDING_CHECKS): private SHELL := bash
 $(EMBEDDING_CHECKS): private .SHELLFLAGS := -eo pipefail -c
@@ -29,19 +29,34 @@ check-exports: lib
 	@diff <($(CROSS)nm -gj --defined-only $(LIB_DIR)/libhsmrpl.a | sort) \
 		<(sed -nE 's/.*extern "C" fn (\w+).*/\1/p' src/ffi/*.rs | sort)
 
+check-c: prove-no-panic check-exports check-header check-coverage check-memory check-install
+
 C_SOURCES := $(wildcard tests/c/* tests/embedding/*.c tests/embedding/*/*.cpp examples/*/*.c)
-ERROR_CODES = $(shell sed -nE 's/^  (HSMRPL_ERROR_\w+) =.*/\1/p' include/hsmrpl.h)
-check-c: prove-no-panic check-exports check-install
+check-header:
 	clang-format --dry-run -Werror $(C_SOURCES)
 	gcc $(C99) -Wpadded -fsyntax-only include/hsmrpl.h
 	g++ -std=c++17 $(WARNINGS) -fsyntax-only -x c++ include/hsmrpl.h
-	@for name in $(C_FUNCTIONS) $(ERROR_CODES); do \
-		grep -qw $$name tests/c/* || { echo "no harness uses $$name"; exit 1; }; done
+
+# What this machine prints, which every other language and platform must print too.
+$(EMBEDDING)/host: test-c
+	@mkdir -p $@ && cp target/c/*.out $@/
+
+# A function counts if a compiled harness calls it, and an error code if a harness got it.
+check-coverage: $(EMBEDDING)/host
+	@for source in tests/c/*.c; do gcc $(C99) -O1 -S $$source -o -; done > $(EMBEDDING)/harnesses.s
+	@for name in $(C_FUNCTIONS); do \
+		grep -qw $$name $(EMBEDDING)/harnesses.s || { echo "no harness calls $$name"; exit 1; }; done
+	@sed -nE 's/^  (HSMRPL_ERROR_\w+) = ([0-9]+).*/\1 \2/p' include/hsmrpl.h | grep . | while read name code; do \
+		grep -qx "error $$code" $(EMBEDDING)/host/*.out || { echo "no harness gets $$name"; exit 1; }; done
+	@echo "ok every function and error code"
+
+# Only Valgrind sees inside the library. Some harnesses compare whole blocks, unused bytes too.
+VALGRIND := valgrind -q --error-exitcode=1
+COMPARING_HARNESSES := tests/c/abi.c tests/c/errors.c tests/c/planner.c
+check-memory:
 	$(SUBMAKE) test-c HARNESS_FLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all'
-	@# Only Valgrind sees inside the library. Two harnesses compare whole blocks, unused bytes too.
-	$(SUBMAKE) test-c RUNNER='valgrind -q --error-exitcode=1' HARNESSES='tests/c/cluster.c tests/c/calls.c'
-	$(SUBMAKE) test-c RUNNER='valgrind -q --error-exitcode=1 --undef-value-errors=no' \
-		HARNESSES='tests/c/errors.c tests/c/planner.c'
+	$(SUBMAKE) test-c RUNNER='$(VALGRIND)' HARNESSES='$(filter-out $(COMPARING_HARNESSES),$(HARNESSES))'
+	$(SUBMAKE) test-c RUNNER='$(VALGRIND) --undef-value-errors=no' HARNESSES='$(COMPARING_HARNESSES)'
 
 check-install:
 	@outside=$$(mktemp -d); trap 'rm -rf "$$outside"' EXIT; \
@@ -52,10 +67,6 @@ check-install:
 	cmake -B build -DCMAKE_PREFIX_PATH="$$outside/prefix" > /dev/null; cmake --build build > /dev/null; \
 	build/version; build/worker > expected; LD_LIBRARY_PATH=prefix/lib ./shared | diff expected -; \
 	echo "ok pkg-config and CMake"
-
-# What this machine prints, which every other language and platform must print too.
-$(EMBEDDING)/host: test-c
-	@mkdir -p $@ && cp target/c/*.out $@/
 
 JAVA_EXAMPLES := examples/java/Worker.java tests/embedding/Replay.java
 RUN_JAVA_EXAMPLES = \
@@ -86,7 +97,7 @@ PORTABLE_HARNESSES = $(if $(BARE_METAL),$(filter-out %/calls.c,$(HARNESSES)),$(H
 check-platform: prove-no-panic check-exports
 	@$(SUBMAKE) test-c RUNNER='$(EMULATOR)' HARNESSES='$(PORTABLE_HARNESSES)' \
 		HARNESS_FLAGS='$(if $(BARE_METAL),$(BOARD_FLAGS),-static)' > /dev/null
-	@for output in $(EMBEDDING)/host/*.out; do diff $$output target/c/$$(basename $$output); done
+	@for name in $(basename $(notdir $(PORTABLE_HARNESSES))); do diff {$(EMBEDDING)/host,target/c}/$$name.out; done
 	@echo "ok the same output on $(TARGET)"
 
 # Debian's Java for aarch64, unpacked into a folder. Its configuration files are links into /etc.

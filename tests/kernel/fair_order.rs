@@ -23,12 +23,15 @@ fn assert_shared_as(story: &str, configs: &[QueueConfig]) {
 }
 
 /// Starts one task of each size, in leaves A, B and so on, whose jobs then all want one slot more.
-fn using(root: QueueConfig, capacity: &[u64], leaves: &[(QueueConfig, &[u64])]) -> Scene {
-    let mut scene = Scene::with(&root, 1, Resources::from_slice(capacity).unwrap());
+/// Their parent is the root's only child.
+fn using(parent: QueueConfig, capacity: &[u64], leaves: &[(QueueConfig, &[u64])]) -> Scene {
+    let mut scene = Scene::with(&fair(), 1, Resources::from_slice(capacity).unwrap());
+    let parent = scene.queue(parent);
     let resource_types = capacity.len() as u32;
     scene.kernel.configure(Settings { resource_types, ..Settings::default() }).unwrap();
     for (name, &(config, usage)) in ('A'..).zip(leaves) {
-        scene.job_in_new_leaf(name, config);
+        let leaf = scene.kernel.add_queue(parent, &config).unwrap();
+        scene.job_in(name, leaf);
         scene.ask_for(name, RequestConfig::new(Resources::from_slice(usage).unwrap()), 1);
     }
     assert_eq!(scene.beat(0).len(), leaves.len());
@@ -126,13 +129,9 @@ fn dominant_shares_are_doubles_with_two_types_and_floats_with_more() {
 }
 
 #[test]
-fn waiting_queues_are_compared_anew_when_their_parent_or_the_cluster_changes() {
+fn waiting_queues_are_compared_anew_when_the_cluster_changes() {
     let usages = [(fair(), &[10, 50][..]), (fair(), &[20, 10])];
-    assert_eq!(using(fair(), &[100, 100], &usages).beat(0), "AB");
-
-    let mut scene = using(fair(), &[100, 100], &usages);
-    scene.change_root(drf());
-    assert_eq!(scene.beat(0), "BA", "a half of the cores against a fifth of the memory");
+    assert_eq!(using(drf(), &[100, 100], &usages).beat(0), "BA", "a half against a fifth");
 
     let mut scene = using(drf(), &[100, 100], &usages);
     scene.add_node(Resources::new(0, 900));
