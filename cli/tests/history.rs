@@ -184,6 +184,7 @@ fn a_recording_keeps_the_pauses_between_bursts_and_drops_unused_containers() {
     let notes = &desk.json("simulate r.jsonl")["notes"];
     assert_mentions(&notes["read"], "2 tasks in 1 job on 1 node of up to 4096 MB");
     assert_mentions(&notes["caveats"], "7 records");
+    assert_mentions(&notes["caveats"], "from a later release");
 }
 
 #[test]

@@ -60,6 +60,10 @@ fn every_way_of_saving_a_table_gives_the_same_plan() {
         "task,owner,old,,new\na,ann,4.5,,2\nb,,6,,3\nc,\"bo, jo\",9,,1200.25\n",
         "Comment;task;old;new\nslow, really;a;4,5;2\n;b;6;3\n;c;9;1200,25\n",
         "old,new\n4.5,2\n6,3,measured twice\n9,1200.25\n",
+        "old,new,ID\n4.5,2,1\n6,3,1\n9,1200.25,70\n",
+        ",old,id,new\n0,4.5,7,2\n1,6,7,3\n2,9,7,1200.25\n",
+        "```csv\n4.5,2\n6,3\n9,1200.25\n```\n",
+        "Task ID,name,old,new\n17,a,4.5,2\n4,b,6,3\n9,c,9,1200.25\n",
         "a,4.5,2,fine\nb,6,3\nc,9,1200.25,slow\n",
     ];
     for table in tables.map(str::as_bytes).into_iter().chain([&utf16[..]]) {
@@ -88,6 +92,7 @@ fn a_bad_table_is_refused_with_its_line() {
         (",task,who,a,b\n,x,ann,5,2\n,y,bo,3,soon\n", "line 3, column 5: \"soon\""),
         ("task,a,b,c\nx,5,,2\ny,3,,4\n", "line 2, column 3: an empty cell"),
         ("5,,2\n3,,4\n", "line 1, column 2: an empty cell"),
+        ("no,name,a\n0,x,5\n1,y,3\n", "column 1 may be times or the numbers of tasks"),
         ("5,2\nbarred,barred\n", "line 2: the task is barred from every node"),
         ("task,a,b\nx,5,2\nTotal,5,2\n", "line 3: \"Total\" looks like a summary"),
         ("task,a,b\n-,s,s\nx,5,2\n", "lines 1 and 2 both look like headers"),
@@ -148,6 +153,8 @@ fn writes_the_assignment_with_names_as_text() {
     let written =
         run("task,@old,new\n=1+1,2,9\nb,9,0.2\n", &["--busy-until", "0,0.1", "-o", "out.csv"]);
     assert_eq!(written.unwrap(), "task,node,start,finish\n'=1+1,'@old,0.0,2.0\nb,new,0.1,0.3\n");
+    let names_last = run("old,new,task\n2,9,a\n", &["-o", "out.csv"]);
+    assert_eq!(names_last.unwrap(), "task,node,start,finish\na,old,0.0,2.0\n");
     assert!(run(CLEAN, &["-o", "./table"]).unwrap_err().contains("overwrite"));
     assert!(run(CLEAN, &["--busy-until", "1"]).unwrap_err().contains("1 times for 2 nodes"));
 }

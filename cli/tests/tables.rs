@@ -35,6 +35,8 @@ fn swim_is_the_same_however_it_was_saved() {
     for saved in [
         SWIM.replace('\n', "\tinputPath1\toutputPath\t\r\n"),
         SWIM.replace('\t', "   "),
+        SWIM.replace("314572800", "314,572,800").replace("536870912", "536 870 912"),
+        SWIM.replace('\t', ";").replace("314572800", "314.572.800"),
         format!("name,submit,gap,input,shuffle,output\n\n{}", SWIM.replace('\t', ",")),
     ] {
         assert_eq!(simulated("day.tsv", &saved), clean, "{saved}");
@@ -47,6 +49,7 @@ fn a_csv_is_the_same_however_it_was_saved() {
     let clean = simulated("jobs.csv", CSV);
     for saved in [
         "\u{feff}Last week\r\n\r\nJob;Submit (s);MAPS;map_s\r\na;0;3;4,5\r\n;;;\r\nb;2;1;8",
+        "```\njob,submit_s,maps,map_s\na,0,3,4.5\nmap_s,job,submit_s,maps\n8,b,2,1\n```\n",
         "map_s, maps ,submit_s,job\r8,1,1700000002,b\r4.5,3,1700000000,\"a\"\r",
     ] {
         assert_eq!(simulated("jobs.csv", saved)["mean_s"], clean["mean_s"], "{saved}");

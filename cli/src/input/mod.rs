@@ -9,6 +9,7 @@ mod jhist;
 mod job_conf;
 mod job_csv;
 mod json_lines;
+mod number;
 mod open;
 mod recorded_app;
 mod recording;
@@ -20,6 +21,7 @@ mod trace;
 mod xml;
 
 pub use args::Source;
+pub use number::Decimal;
 pub use open::open;
 
 use serde::Serialize;

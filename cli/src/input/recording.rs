@@ -24,6 +24,8 @@ struct Reader {
     /// Several NodeManagers may share a host, which is then simulated as one node.
     managers: FxHashMap<NodeIndex, BTreeMap<u32, Size>>,
     lost: u64,
+    /// The first kind of event that was passed over.
+    unknown: Option<String>,
 }
 
 pub fn read(mut input: Input, trace: &mut Trace) -> Result<()> {
@@ -55,6 +57,9 @@ pub fn read(mut input: Input, trace: &mut Trace) -> Result<()> {
     reader.live.values().for_each(|_| trace.leave_out("unfinished"));
     if reader.lost > 0 {
         trace.notes.caveat(format!("{} records that the recording lost", reader.lost));
+    }
+    if let Some(kind) = reader.unknown {
+        trace.notes.caveat(format!("events that this build does not know, such as {kind:?}"));
     }
     trace.notes.assume("a recording shows containers, not tasks: each is replayed as one task, with 4 MiB of input a second, up to 128 MiB, if it named hosts");
     Ok(())
@@ -103,7 +108,9 @@ impl Reader {
                 (Some(_), _) => trace.leave_out("that failed"),
             },
             Event::Lost(Lost { records }) => self.lost = self.lost.saturating_add(records),
-            Event::Unknown => {}
+            Event::Unknown(kind) => {
+                _ = self.unknown.get_or_insert_with(|| kind.chars().take(40).collect())
+            }
         }
         Ok(())
     }

@@ -39,7 +39,7 @@ pub enum Event<'l> {
     End(End),
     Lost(Lost),
     /// From a later writer of the same version.
-    Unknown,
+    Unknown(Text<'l>),
 }
 
 /// A line's time and event. Parsing it twice is quicker than serde's tagged enums, which first
@@ -63,7 +63,7 @@ pub fn parse(line: &str) -> serde_json::Result<(u64, Event<'_>)> {
         "exit" => Event::Exit(from_str(line)?),
         "end" => Event::End(from_str(line)?),
         "lost" => Event::Lost(from_str(line)?),
-        _ => Event::Unknown,
+        _ => Event::Unknown(event),
     };
     Ok((t, event))
 }

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use csv::StringRecord;
 use std::io::{Chain, Cursor, Read};
 
+use super::number::Decimal;
 use super::open::Input;
 
 const SUMMARY_WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
@@ -16,7 +17,7 @@ pub struct Row {
     separator: u8,
 }
 
-/// The rows that are neither empty nor a `#` comment.
+/// The rows that are not empty, a `#` comment or a Markdown fence.
 pub struct Rows<R> {
     /// A line end is added, so that the last line is counted like the others.
     reader: csv::Reader<Chain<R, Cursor<[u8; 1]>>>,
@@ -99,7 +100,11 @@ impl Row {
     }
 
     fn says_nothing(&self) -> bool {
-        self.text(0) == "#" || self.text(0).starts_with("# ") || self.cells().all(str::is_empty)
+        let first = self.text(0);
+        first == "#"
+            || first.starts_with("# ")
+            || first.starts_with("```")
+            || self.cells().all(str::is_empty)
     }
 
     /// Empty if the row is shorter.
@@ -107,27 +112,23 @@ impl Row {
         self.record.get(column).map_or("", str::trim)
     }
 
-    /// A number from 0 to `most`. A decimal comma is read where it cannot be a thousands mark.
+    /// A number from 0 to `most`, with either decimal mark. A point is taken for one, except between
+    /// the semicolons of spreadsheets that write it between thousands.
     pub fn number(&self, column: usize, name: &str, most: f64) -> Result<f64> {
         let text = self.text(column);
         ensure!(!text.is_empty(), "{name} is missing");
-        let marks: &[char] = if self.separator == b';' { &[',', '.'] } else { &[','] };
-        if let Some((whole, rest)) = text.split_once(marks)
-            && (1..=3).contains(&whole.len())
-            && !whole.starts_with('0')
-            && rest.len() == 3
-        {
-            bail!(
+        let may_be_comma = self.separator == b';' || text.contains(',') && !text.contains('.');
+        let comma = may_be_comma.then(|| Decimal::Comma.number(text)).flatten();
+        match (Decimal::Point.number(text), comma) {
+            (Some(point), Some(comma)) if point != comma => bail!(
                 "{name} is {text:?}, which may or may not be in thousands; write it without a thousands mark, or with four decimals"
-            );
-        }
-        match text.parse().or_else(|_| text.replacen(',', ".", 1).parse::<f64>()) {
-            Ok(value) if (0.0..=most).contains(&value) => Ok(value),
+            ),
+            (Some(value), _) | (_, Some(value)) if (0.0..=most).contains(&value) => Ok(value),
             _ => bail!("{name} is {text:?}, but must be a plain number from 0 to {most}"),
         }
     }
 
     pub fn count_numbers(&self) -> usize {
-        self.cells().filter(|cell| cell.replace(',', "").parse::<f64>().is_ok()).count()
+        self.cells().filter(|cell| Decimal::any_reads(cell)).count()
     }
 }

@@ -3,8 +3,9 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::number::Decimal;
 use super::problem::{Problem, check_size, numbered};
+use super::time;
+use crate::input::Decimal;
 
 /// Lines with their numbers, without blank ones and `#` comments.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
@@ -44,7 +45,7 @@ pub fn parse(text: &str) -> Result<Problem> {
             !line.contains([',', ' ']),
             "line {number}: expected one number, with a decimal point"
         );
-        times.push(Decimal::Point.time(line).with_context(|| format!("line {number}"))?);
+        times.push(time::parse(line, Decimal::Point).with_context(|| format!("line {number}"))?);
         last = number;
     }
     if times.len() < cells {

@@ -3,11 +3,13 @@
 use anyhow::{Result, ensure};
 use csv::StringRecord;
 
-use super::number::looks_like_time;
+use super::time::looks_like_time;
 use crate::input::rows::Rows;
 
 /// In order of precedence: a comma or a space may also be part of a number or a name.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
+/// Headings of the column that names the tasks.
+const TASK_WORDS: [&str; 6] = ["task", "tasks", "job", "jobs", "name", "id"];
 /// Headings of columns that are never a node, whatever they hold.
 const NOTE_WORDS: [&str; 7] =
     ["note", "notes", "comment", "comments", "remark", "remarks", "description"];
@@ -26,6 +28,13 @@ impl Row {
             record.len() - record.iter().rev().take_while(|cell| cell.is_empty()).count(),
         );
         Self { line, record }
+    }
+
+    /// `columns` rise, but for the first.
+    fn keep(&mut self, columns: &[usize]) {
+        let cells =
+            columns.iter().take(self.len() + 1).map(|&at| self.record.get(at).unwrap_or_default());
+        *self = Self::new(self.line, cells, &self.record);
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> {
@@ -100,7 +109,7 @@ enum Content {
 
 /// For each column, the last kind of [`Content`] that any of its cells has.
 fn contents(rows: &[Row]) -> Vec<Content> {
-    let mut contents = vec![Content::Nothing; rows.iter().map(Row::len).max().unwrap_or(0)];
+    let mut contents = vec![Content::Nothing; width(rows)];
     for row in rows {
         for (content, cell) in contents.iter_mut().zip(row.cells()) {
             *content = match *content {
@@ -116,53 +125,65 @@ fn contents(rows: &[Row]) -> Vec<Content> {
 }
 
 /// The columns that are left, by their numbers in the file, and those that were notes.
-#[derive(Default)]
 pub struct Columns {
     pub numbers: Vec<usize>,
     pub notes: Vec<String>,
 }
 
-/// Drops columns of notes, and those that are empty from the header down. Words in the first of
-/// the rest may be the names of tasks.
-pub fn drop_notes(rows: &mut [Row], has_header: bool, margin: usize) -> Columns {
+pub fn heads_tasks(heading: &str) -> bool {
+    TASK_WORDS.iter().any(|word| heading.eq_ignore_ascii_case(word))
+}
+
+/// Whether this top left cell says that the first column is names.
+pub fn is_corner(cell: &str) -> bool {
+    let first_word = cell.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let is_numbered = cell.contains(|c: char| c.is_ascii_digit());
+    cell.is_empty() || !is_numbered && heads_tasks(first_word)
+}
+
+/// Drops columns of notes, and those that are empty from the header down. The names of the tasks
+/// are brought to the front, and words in the first column are taken for them.
+pub fn arrange(rows: &mut [Row], has_header: bool, margin: usize) -> Columns {
     let (header, body) = rows.split_at(has_header.into());
-    let contents = contents(body);
-    let mut columns = Columns::default();
-    let mut is_kept = Vec::new();
-    for column in 0..rows.iter().map(Row::len).max().unwrap_or(0) {
+    let (contents, width) = (contents(body), width(rows));
+    let (mut kept, mut notes, mut has_names) = (Vec::new(), Vec::new(), false);
+    for column in 0..width {
         let heading = header.first().and_then(|row| row.record.get(column)).unwrap_or_default();
         let content = contents.get(column).copied().unwrap_or(Content::Nothing);
-        let is_notes = NOTE_WORDS.iter().any(|word| heading.eq_ignore_ascii_case(word))
-            || content == Content::Words && !columns.numbers.is_empty();
-        let is_empty = content == Content::Nothing && has_header && heading.is_empty();
-        is_kept.push(!is_notes && !is_empty);
-        match (is_notes, is_empty) {
-            (true, _) if heading.is_empty() => {
-                columns.notes.push((margin + column + 1).to_string())
-            }
-            (true, _) => columns.notes.push(format!("{heading:?}")),
-            (false, true) => {}
-            (false, false) => columns.numbers.push(margin + column + 1),
+        let is_notes = NOTE_WORDS.iter().any(|word| heading.eq_ignore_ascii_case(word));
+        let is_text = is_notes
+            || kept.is_empty() && has_header && is_corner(heading) && content != Content::Nothing
+            || heads_tasks(heading)
+            || content == Content::Words;
+        if !is_text {
+            let is_empty = content == Content::Nothing && has_header && heading.is_empty();
+            kept.extend((!is_empty).then_some(column));
+        } else if !is_notes && !has_names && (kept.is_empty() || heads_tasks(heading)) {
+            kept.insert(0, column);
+            has_names = true;
+        } else if heading.is_empty() {
+            notes.push((margin + column + 1).to_string());
+        } else {
+            notes.push(format!("{heading:?}"));
         }
     }
-    keep_columns(rows, &is_kept);
-    columns
+    if !kept.iter().copied().eq(0..width) {
+        rows.iter_mut().for_each(|row| row.keep(&kept));
+    }
+    Columns { numbers: kept.iter().map(|column| margin + column + 1).collect(), notes }
 }
 
 /// Drops the empty columns to the left of the table, and says how many there were.
 pub fn drop_margin(rows: &mut [Row]) -> usize {
     let indent = |row: &Row| row.cells().take_while(|cell| cell.is_empty()).count();
     let margin = rows.iter().map(indent).min().unwrap_or(0);
-    keep_columns(rows, &vec![false; margin]);
+    if margin > 0 {
+        rows.iter_mut()
+            .for_each(|row| *row = Row::new(row.line, row.cells().skip(margin), &row.record));
+    }
     margin
 }
 
-/// Columns past the end of `is_kept` stay.
-fn keep_columns(rows: &mut [Row], is_kept: &[bool]) {
-    if is_kept.contains(&false) {
-        for row in rows {
-            let cells = row.cells().enumerate().filter(|&(at, _)| is_kept.get(at) != Some(&false));
-            *row = Row::new(row.line, cells.map(|(_, cell)| cell), &row.record);
-        }
-    }
+fn width(rows: &[Row]) -> usize {
+    rows.iter().map(Row::len).max().unwrap_or(0)
 }

@@ -2,10 +2,10 @@
 
 mod benchmark;
 mod grid;
-mod number;
 mod problem;
 mod report;
 mod sheet;
+mod time;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -51,7 +51,7 @@ impl Problem {
         let nodes = self.node_names.len();
         ensure!(times.len() == nodes, "it has {} times for {nodes} nodes", times.len());
         for &time in times {
-            ensure!(super::number::is_time(time), "{time} is not a time");
+            ensure!(super::time::is_time(time), "{time} is not a time");
         }
         self.busy_until = times.to_vec();
         Ok(())

@@ -3,13 +3,10 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::BoolishValueParser;
 
-use super::grid::{self, Row};
-use super::number::{Decimal, looks_like_time};
+use super::grid::{self, Row, heads_tasks, is_corner};
 use super::problem::{Problem, check_size, numbered};
-use crate::input::rows;
-
-/// Words that, in the top left cell, say that both the first row and the first column are names.
-const CORNER_WORDS: [&str; 6] = ["task", "tasks", "job", "jobs", "name", "id"];
+use super::time::{self, looks_like_time};
+use crate::input::{Decimal, rows};
 
 /// What cannot always be told from the file.
 #[derive(Clone, Copy, clap::Args)]
@@ -33,12 +30,18 @@ pub fn parse(text: &str, layout: Layout) -> Result<Problem> {
     let margin = grid::drop_margin(&mut rows);
     let top = rows.first().context("it has no times")?;
     let has_node_names = layout.node_names.map_or_else(|| names_nodes(top, &rows[1..]), Ok)?;
-    let columns = grid::drop_notes(&mut rows, has_node_names, margin);
+    let columns = grid::arrange(&mut rows, has_node_names, margin);
     let top = &rows[0];
     let (header, body) = rows.split_at(has_node_names.into());
     let header = header.first();
     let has_task_names = layout.task_names.map_or_else(|| names_tasks(header, body), Ok)?;
     let skip = usize::from(has_task_names);
+    if let [names, before, ..] = columns.numbers[..] {
+        ensure!(
+            names < before || !counts_up(body.iter().filter_map(|row| row.cells().nth(1))),
+            "column {before} may be times or the numbers of tasks: remove it, or move it behind the names"
+        );
+    }
 
     let nodes = top.len().saturating_sub(skip);
     check_size(body.len(), nodes)?;
@@ -72,13 +75,6 @@ pub fn parse(text: &str, layout: Layout) -> Result<Problem> {
     Ok(problem)
 }
 
-fn is_corner(cell: &str) -> bool {
-    let first_word = cell.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-    let is_numbered = cell.contains(|c: char| c.is_ascii_digit());
-    cell.is_empty()
-        || !is_numbered && CORNER_WORDS.iter().any(|word| first_word.eq_ignore_ascii_case(word))
-}
-
 /// Whether the cells count up from 0 or 1, for long enough to be no accident.
 fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
     let numbers: Option<Vec<usize>> = cells.map(|cell| cell.parse().ok()).collect();
@@ -92,7 +88,7 @@ fn names_nodes(top: &Row, below: &[Row]) -> Result<bool> {
     // An empty corner might also be a time that is missing.
     let has_corner = match corner {
         "" => is_numbered || !below.iter().map(Row::first).any(looks_like_time),
-        _ => CORNER_WORDS.iter().any(|word| corner.eq_ignore_ascii_case(word)),
+        _ => heads_tasks(corner),
     };
     if has_corner || !top.cells().any(looks_like_time) {
         return Ok(true);
@@ -143,8 +139,7 @@ fn times(
     };
     let read = |decimal: Decimal| -> Result<Vec<f64>, (usize, anyhow::Error)> {
         let times = cells().enumerate().map(|(index, (line, column, cell))| {
-            decimal
-                .time(cell)
+            time::parse(cell, decimal)
                 .map_err(|error| (index, anyhow!("line {line}, column {column}: {error}")))
         });
         times.collect()

@@ -97,3 +97,26 @@ impl<'w> Shares<'w> {
         at(high).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shares_follow_the_leaves_that_run_something() {
+        let mut queues = Queues::default();
+        let [x, y, b, a] = ["a.x", "a.y", "b", "a"].map(|path| queues.ensure(path));
+        queues[b].weight = 2.0;
+        let mut shares = Shares::new(&queues, Size::of(1200, 12));
+        for (leaf, is_active, changed, memory_mb) in [
+            (x, true, vec![0, a, x], [1200, 0, 0]),
+            (y, true, vec![x, y], [600, 600, 0]),
+            (b, true, vec![a, x, y, b], [200, 200, 800]),
+            (x, false, vec![x, y], [0, 400, 800]),
+            (y, false, vec![a, y, b], [0, 0, 1200]),
+        ] {
+            assert_eq!(shares.set_active(leaf, is_active), changed);
+            assert_eq!([x, y, b].map(|leaf| shares[leaf].memory_mb), memory_mb);
+        }
+    }
+}

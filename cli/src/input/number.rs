@@ -1,11 +1,8 @@
-//! Times as people and spreadsheets write them.
+//! Numbers as people and spreadsheets write them.
 
+use clap::ValueEnum;
 use std::borrow::Cow;
 
-use anyhow::{Result, bail, ensure};
-use clap::ValueEnum;
-
-const LONGEST_TIME: f64 = 1e100;
 const GROUP_MARKS: [char; 7] = ['.', ',', ' ', '\'', '’', '\u{a0}', '\u{202f}'];
 
 /// The mark before a fraction.
@@ -17,37 +14,14 @@ pub enum Decimal {
     Comma,
 }
 
-pub fn is_time(time: f64) -> bool {
-    (0.0..=LONGEST_TIME).contains(&time)
-}
-
-/// Whether a cell belongs among the times, valid or not, rather than among the names.
-pub fn looks_like_time(cell: &str) -> bool {
-    is_barred(cell) || Decimal::Point.number(cell).or_else(|| Decimal::Comma.number(cell)).is_some()
-}
-
-fn is_barred(cell: &str) -> bool {
-    cell.eq_ignore_ascii_case("barred")
-}
-
 impl Decimal {
-    /// Infinite for the word `barred`.
-    pub fn time(self, cell: &str) -> Result<f64> {
-        if is_barred(cell) {
-            return Ok(f64::INFINITY);
-        }
-        let shown = || cell.chars().take(40).collect::<String>();
-        let Some(time) = self.number(cell) else {
-            let found =
-                if cell.is_empty() { "an empty cell".to_owned() } else { format!("{:?}", shown()) };
-            bail!("{found} is not a number (write `barred` where a task must not run)");
-        };
-        ensure!(time >= 0.0, "the time {} is negative", shown());
-        ensure!(is_time(time), "the time {} is above {LONGEST_TIME:e}", shown());
-        Ok(time.abs())
+    /// Whether the cell is a number with one mark or the other.
+    pub fn any_reads(cell: &str) -> bool {
+        Self::Point.number(cell).or_else(|| Self::Comma.number(cell)).is_some()
     }
 
-    fn number(self, cell: &str) -> Option<f64> {
+    /// Marks between thousands are allowed.
+    pub fn number(self, cell: &str) -> Option<f64> {
         if self == Self::Point && cell.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
             return cell.parse().ok();
         }
