@@ -37,7 +37,7 @@ format:
 	$(MVN) -Pcluster spotless:apply
 
 # Every figure in the docs. Each part is a target of its own.
-bench: bench-cost bench-threads bench-kernel bench-command bench-planner bench-jobs bench-page
+bench: bench-cost bench-threads bench-sls bench-kernel bench-command bench-planner bench-jobs bench-page
 
 bench-kernel:
 	@cargo bench -q -p hsmrpl-heap --bench kernel
@@ -106,6 +106,18 @@ bench-cost: bench-classes
 .PHONY: bench-threads
 bench-threads: bench-classes
 	@"$(JAVA)" $(call class-path,bench) hsmrpl.bench.threads.ThreadsBenchmark $(OPTIONS)
+
+# Hadoop's Scheduler Load Simulator: its timings of FairScheduler and ours, or a short run of ours.
+.PHONY: bench-sls test-sls sls-jar
+SLS = "$(JAVA)" $(call class-path,sls) hsmrpl.sls.SlsBenchmark
+bench-sls: sls-classes
+	@$(SLS) java/sls/traces/busy.json $(OPTIONS)
+
+test-sls: sls-classes
+	@$(SLS) java/sls/traces/short.json --check $(OPTIONS)
+
+sls-jar: jar sls-classes
+	@cp java/sls/target/hsmrpl-sls.jar dist/
 
 # MODULE-classes builds a module and lists its jars; $(call class-path,MODULE) names them to Java.
 class-path = -cp "java/$(1)/target/classes:$$(cat java/$(1)/target/class.path)"

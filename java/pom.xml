@@ -23,6 +23,7 @@
     <module>suites</module>
     <module>bench</module>
     <module>demo</module>
+    <module>sls</module>
   </modules>
 
   <properties>

@@ -14,6 +14,7 @@ final class Options {
     AUTO,
     AFSA,
     IAFSA,
+    SPEEDS,
     OFF
   }
 
@@ -33,7 +34,7 @@ final class Options {
   @Option(
       names = "--planner",
       paramLabel = "NAME",
-      description = "Sets yarn.scheduler.hsmrpl.planner: auto, afsa, iafsa or off.")
+      description = "Sets yarn.scheduler.hsmrpl.planner: auto, afsa, iafsa, speeds or off.")
   private Planner planner;
 
   @Option(

@@ -83,11 +83,16 @@ public final class Site implements Closeable {
     ResourceUtils.resetResourceTypes(conf());
   }
 
+  /** This machine in a file for {@code jdk.net.hosts.file}, found without a look-up. */
+  public static String ownHostsLine() throws IOException {
+    return "127.0.0.1 localhost "
+        + Files.readAllLines(Paths.get("/proc/sys/kernel/hostname")).get(0);
+  }
+
   private void nameHosts() throws IOException {
-    String machine = Files.readAllLines(Paths.get("/proc/sys/kernel/hostname")).get(0);
     List<String> hosts = new ArrayList<>();
     List<String> racks = new ArrayList<>();
-    hosts.add("127.0.0.1 localhost " + machine);
+    hosts.add(ownHostsLine());
     for (Worker worker : workers) {
       hosts.add(worker.address + " " + worker.name);
       racks.add(worker.address + " " + worker.rack);

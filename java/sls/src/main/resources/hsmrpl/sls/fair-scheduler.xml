@@ -1,0 +1,4 @@
+<allocations>
+  <queue name="a"/>
+  <queue name="b"/>
+</allocations>
