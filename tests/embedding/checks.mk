@@ -63,7 +63,7 @@ check-install:
 	$(SUBMAKE) install PREFIX="$$outside/prefix"; \
 	cp examples/c/worker.c tests/embedding/consumer/* "$$outside"; cd "$$outside"; \
 	gcc worker.c $$(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs hsmrpl) -o shared; \
-	readelf -d shared | grep -F '[$(SONAME)]' > /dev/null; \
+	readelf -d shared | grep -F '[$(SONAME)]' > /dev/null || { echo 'the soname is not $(SONAME)'; exit 1; }; \
 	cmake -B build -DCMAKE_PREFIX_PATH="$$outside/prefix" > /dev/null; cmake --build build > /dev/null; \
 	build/version; build/worker > expected; LD_LIBRARY_PATH=prefix/lib ./shared | diff expected -; \
 	echo "ok pkg-config and CMake"
