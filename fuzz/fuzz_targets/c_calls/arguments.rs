@@ -32,11 +32,18 @@ pub struct Arguments<'a> {
     /// Every handle ever given, stale ones too.
     handles: [Vec<u64>; 5],
     loans: Vec<Loan>,
+    /// While this is false, pointers and sizes are right, no number is extreme, and work fits nodes.
+    pub are_hostile: bool,
 }
 
 impl<'a> Arguments<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { input: Unstructured::new(bytes), handles: Default::default(), loans: Vec::new() }
+        Self {
+            input: Unstructured::new(bytes),
+            handles: Default::default(),
+            loans: Vec::new(),
+            are_hostile: false,
+        }
     }
 
     pub fn are_used_up(&self) -> bool {
@@ -56,9 +63,18 @@ impl<'a> Arguments<'a> {
         self.input.arbitrary().unwrap()
     }
 
+    pub fn one_of<T: Copy>(&mut self, options: &[T]) -> T {
+        *self.input.choose(options).unwrap()
+    }
+
+    /// The highest bytes stand for hostile choices.
+    fn roll(&mut self) -> u8 {
+        if self.are_hostile { self.byte() } else { self.byte() % 240 }
+    }
+
     /// Mostly below `usual`, and now and then extreme.
     pub fn number(&mut self, usual: u8) -> u64 {
-        match self.byte() {
+        match self.roll() {
             small @ ..240 => (small % usual).into(),
             240..248 => u64::MAX,
             _ => self.input.arbitrary().unwrap(),
@@ -71,18 +87,30 @@ impl<'a> Arguments<'a> {
 
     fn real(&mut self) -> f64 {
         let reals = [1.0, 0.5, 0.0, 3.0, -1.0, 1e30, 1e308, -1e308, 1e-40, f64::NAN];
-        *self.input.choose(&reals).unwrap()
+        self.one_of(if self.are_hostile { &reals } else { &reals[..4] })
+    }
+
+    pub fn rare_flag(&mut self) -> u32 {
+        self.small(8) / 7
+    }
+
+    /// One of four hosts or two racks.
+    pub fn place(&mut self) -> u64 {
+        self.number(6)
     }
 
     fn amounts(&mut self, usual: u8) -> hsmrpl_resources {
-        hsmrpl_resources {
-            amount: [self.number(usual), self.number(usual), 0, 0, 0, 0, 0, self.number(1)],
-        }
+        let (memory, cores) = match self.are_hostile {
+            true => (self.number(usual), self.number(usual)),
+            false => (self.number(usual - 1) + 1, 0),
+        };
+        hsmrpl_resources { amount: [memory, cores, 0, 0, 0, 0, 0, self.number(1)] }
     }
 
-    /// Recent handles are the likeliest.
+    /// Recent handles are the likeliest. A routine goes on with the job that it has begun.
     pub fn handle(&mut self, kind: Kind) -> u64 {
-        let back = self.number(4);
+        let is_begun = !self.are_hostile && matches!(kind, Kind::Job | Kind::Request);
+        let back = if is_begun { 0 } else { self.number(4) };
         let known = &self.handles[kind as usize];
         let oldest = known.first().filter(|_| back < 4);
         known.iter().rev().nth(back as usize).or(oldest).copied().unwrap_or(back)
@@ -94,19 +122,11 @@ impl<'a> Arguments<'a> {
     }
 
     /// Now and then null or misaligned in its place.
-    fn pointer<T>(&mut self, good: *mut T) -> *mut T {
-        match self.byte() {
+    pub fn pointer<T>(&mut self, good: *mut T) -> *mut T {
+        match self.roll() {
             254 => good.wrapping_byte_add(1),
             255 => std::ptr::null_mut(),
             _ => good,
-        }
-    }
-
-    /// A kernel and a planner, each now and then in the other's place.
-    pub fn heads<K, P>(&mut self, kernel: *mut K, planner: *mut P) -> (*mut K, *mut P) {
-        match self.byte() {
-            255 => (self.pointer(planner.cast()), self.pointer(kernel.cast())),
-            _ => (kernel, planner),
         }
     }
 
@@ -131,7 +151,7 @@ impl<'a> Arguments<'a> {
     /// A struct that begins with its size, which is now and then a newer header's, or nonsense.
     pub fn lend_sized<T: Copy>(&mut self, value: T) -> *mut T {
         let size = size_of::<T>() as u32;
-        let stated_size = match self.byte() {
+        let stated_size = match self.roll() {
             248..253 => size + 8,
             253 => size - 4,
             254 => 0,
@@ -172,9 +192,9 @@ impl<'a> Arguments<'a> {
     pub fn node(&mut self) -> *const hsmrpl_node_config {
         let config = sized!(hsmrpl_node_config {
             has_rack: self.small(4),
-            host: self.number(6),
-            rack: 5 + self.number(3) % 9,
-            capacity: self.amounts(16)
+            host: self.number(4),
+            rack: self.number(2).wrapping_add(4) % 7,
+            capacity: self.amounts(5)
         });
         self.lend_sized(config)
     }
@@ -182,20 +202,20 @@ impl<'a> Arguments<'a> {
     pub fn queue(&mut self) -> *const hsmrpl_queue_config {
         let mut config = sized!(hsmrpl_queue_config {});
         unsafe { hsmrpl_default_queue_config(&mut config) };
+        (config.policy, config.planning) = (self.small(6).saturating_sub(2), self.small(5));
+        config.sharing = self.small(2);
         for _ in 0..self.byte() % 4 {
-            match self.byte() % 10 {
+            match self.byte() % 8 {
                 0 => config.weight = self.real() as f32,
                 1 => config.minimum = self.amounts(16),
                 2 => config.maximum = self.amounts(16),
-                3 => (config.sharing, config.order) = (self.small(2), self.number(3)),
-                4 => config.policy = self.small(4),
-                5 => config.planning = self.small(5),
-                6 => {
+                3 => config.order = self.number(3),
+                4 => {
                     (config.has_exponents, config.alpha, config.beta, config.gamma) =
                         (1, self.real(), self.real(), self.real())
                 }
-                7 => (config.has_master_share, config.master_share) = (1, self.real() as f32),
-                8 => (config.batch, config.batch_tasks) = (self.small(4), self.small(3)),
+                5 => (config.has_master_share, config.master_share) = (1, self.real() as f32),
+                6 => (config.batch, config.batch_tasks) = (self.small(4), self.small(3)),
                 _ => {
                     (config.delay, config.delay_node_ms, config.delay_rack_offers) =
                         (self.small(3), self.number(200), self.real() as f32)
@@ -210,7 +230,7 @@ impl<'a> Arguments<'a> {
             queue: self.handle(Kind::Queue),
             priority: self.small(2) as i32,
             submitted: self.number(200),
-            held: self.small(8) / 7,
+            held: self.rare_flag(),
             starved: self.small(2),
             recurrence: self.number(3),
             expected_task_ms: self.number(200)
@@ -220,8 +240,8 @@ impl<'a> Arguments<'a> {
 
     pub fn request(&mut self) -> *const hsmrpl_request_config {
         let config = sized!(hsmrpl_request_config {
-            role: self.small(4),
-            size: self.amounts(4),
+            role: self.small(8).saturating_sub(4),
+            size: self.amounts(3),
             priority: self.number(3) as i64,
             reservable: self.small(2)
         });

@@ -1,22 +1,31 @@
-//! One call of the header, as the input chooses.
+//! The calls of the header, and the routines in which a well-behaved caller makes them.
 
 use hsmrpl::ffi::hsmrpl_status::HSMRPL_OK;
 use hsmrpl::ffi::*;
 
-use crate::arguments::{Arguments, Kind};
+use crate::arguments::Arguments;
+use crate::arguments::Kind::{self, Job, Node, Queue, Request, Task};
 
 /// The most tasks, and the most nodes, in a table for the planner.
 pub const PLANNER_SIDE: usize = 3;
 
-pub struct Call<'a, 'input> {
-    pub kernel: *mut hsmrpl_kernel,
-    pub planner: *mut hsmrpl_planner,
-    pub now: hsmrpl_time,
-    pub any: &'a mut Arguments<'input>,
-}
+/// It is given the kernel or the planner, the source of its other arguments, and the time.
+pub type Call<Head = hsmrpl_kernel> = fn(*mut Head, &mut Arguments<'_>, u64) -> hsmrpl_status;
+
+/// Calls at random would seldom come to a grant, and never to a node whose speed is known.
+pub const ROUTINES: &[&[Call]] = &[
+    &[ADD_NODE, ADD_NODE],
+    &[UPDATE_QUEUE, ADD_QUEUE],
+    &[ADD_JOB, ADD_REQUEST, SET_TOTAL],
+    &[ADD_REQUEST, SET_TOTAL, SET_COUNT, SET_COUNT, SET_COUNT, SET_COUNT],
+    &[ADD_JOB, ADD_REQUEST, ADD_TASK, ADD_TASK, ADD_TASK, ADD_TASK],
+    &[HEARTBEAT, SELECT, SELECT, SELECT],
+    &[END_TASK, HEARTBEAT, SELECT, END_TASK, HEARTBEAT, SELECT, SELECT],
+    &[END_TASK, END_TASK, POLL, HEARTBEAT, SELECT, SELECT],
+];
 
 /// Makes a call that gives a handle, and remembers it.
-unsafe fn keep(
+fn keep(
     any: &mut Arguments<'_>,
     kind: Kind,
     call: impl FnOnce(&mut Arguments<'_>, *mut u64) -> hsmrpl_status,
@@ -24,134 +33,132 @@ unsafe fn keep(
     let handle = any.result();
     let status = call(any, handle);
     if status == HSMRPL_OK {
-        any.remember(kind, *handle);
+        any.remember(kind, unsafe { *handle });
     }
     status
 }
 
-impl Call<'_, '_> {
-    pub unsafe fn make(self) -> hsmrpl_status {
-        match self.any.byte() % 32 {
-            0..4 => self.change_cluster(),
-            4..10 => self.change_jobs(),
-            10..17 => self.change_demand(),
-            17..29 => self.schedule(),
-            29..31 => self.ask(),
-            _ => self.plan(),
-        }
-    }
+const ADD_NODE: Call = |kernel, any, _| {
+    keep(any, Node, |any, out| unsafe { hsmrpl_add_node(kernel, any.node(), out) })
+};
 
-    unsafe fn change_cluster(self) -> hsmrpl_status {
-        let Self { kernel, any, .. } = self;
-        let (node, queue) = (any.handle(Kind::Node), any.handle(Kind::Queue));
-        match any.byte() % 12 {
-            0..4 => keep(any, Kind::Node, |any, out| hsmrpl_add_node(kernel, any.node(), out)),
-            4 => hsmrpl_update_node(kernel, node, any.node()),
-            5 => hsmrpl_remove_node(kernel, node),
-            6 => {
-                keep(any, Kind::Queue, |any, out| hsmrpl_add_queue(kernel, queue, any.queue(), out))
-            }
-            7 => hsmrpl_update_queue(kernel, queue, any.queue()),
-            8 => hsmrpl_remove_queue(kernel, queue),
-            9 => hsmrpl_set_queue_share(kernel, queue, any.resources(30)),
-            10 => hsmrpl_set_reservation(kernel, node, any.handle(Kind::Request)),
-            _ => hsmrpl_configure(kernel, any.settings()),
-        }
-    }
+const ADD_QUEUE: Call = |kernel, any, _| {
+    let parent = any.handle(Queue);
+    keep(any, Queue, |any, out| unsafe { hsmrpl_add_queue(kernel, parent, any.queue(), out) })
+};
 
-    unsafe fn change_jobs(self) -> hsmrpl_status {
-        let Self { kernel, now, any, .. } = self;
-        let job = any.handle(Kind::Job);
-        match any.byte() % 12 {
-            0..3 => {
-                keep(any, Kind::Job, |any, out| hsmrpl_on_job_added(kernel, any.job(), now, out))
-            }
-            3..7 => keep(any, Kind::Request, |any, out| {
-                hsmrpl_add_request(kernel, job, any.request(), out)
-            }),
-            7 => hsmrpl_update_job(kernel, job, any.job(), now),
-            8 => hsmrpl_remove_job(kernel, job),
-            9 => hsmrpl_set_blacklisted(kernel, job, any.number(8), any.small(2)),
-            10 => hsmrpl_clear_blacklist(kernel, job),
-            _ => hsmrpl_on_poll(kernel, job, now),
-        }
-    }
+const UPDATE_QUEUE: Call =
+    |kernel, any, _| unsafe { hsmrpl_update_queue(kernel, any.handle(Queue), any.queue()) };
 
-    unsafe fn change_demand(self) -> hsmrpl_status {
-        let Self { kernel, now, any, .. } = self;
-        let request = any.handle(Kind::Request);
-        match any.byte() % 12 {
-            0..3 => hsmrpl_set_total(kernel, request, any.small(40), any.small(4) / 3, now),
-            3..6 => {
-                hsmrpl_set_count(kernel, request, any.number(8), any.small(9), any.small(4) / 3)
-            }
-            6..8 => keep(any, Kind::Task, |any, out| {
-                let data = [any.handle(Kind::Node), any.handle(Kind::Node)];
-                let (data, replicas) = (any.lend(data).cast(), usize::from(any.byte() % 3));
-                hsmrpl_add_task(kernel, request, 0, data, replicas, now, out)
-            }),
-            8 => keep(any, Kind::Task, |any, out| {
-                let node = any.handle(Kind::Node);
-                hsmrpl_on_task_started(kernel, request, node, any.number(200), now, out)
-            }),
-            9 => hsmrpl_remove_count(kernel, request, any.number(8)),
-            10 => hsmrpl_clear_counts(kernel, request),
-            _ => hsmrpl_remove_request(kernel, request),
-        }
-    }
+const ADD_JOB: Call = |kernel, any, now| {
+    keep(any, Job, |any, out| unsafe { hsmrpl_on_job_added(kernel, any.job(), now, out) })
+};
 
-    unsafe fn schedule(self) -> hsmrpl_status {
-        let Self { kernel, now, any, .. } = self;
-        match any.byte() % 12 {
-            0..3 => hsmrpl_on_heartbeat(kernel, any.handle(Kind::Node), any.resources(16), now),
-            3..8 => {
-                let decision = any.sized_result();
-                let status = hsmrpl_select_task(kernel, decision);
-                if status == HSMRPL_OK && (*decision).kind == HSMRPL_DECISION_GRANT {
-                    any.remember(Kind::Task, (*decision).task);
-                } else if status == HSMRPL_OK {
-                    assert_eq!((*decision).task, 0);
-                }
-                status
-            }
-            8..10 => hsmrpl_on_task_ended(kernel, any.handle(Kind::Task), any.small(3), now),
-            10 => hsmrpl_refuse(kernel, any.handle(Kind::Task), any.small(3), now),
-            _ => hsmrpl_refuse_reservation(kernel, any.handle(Kind::Node), any.small(3), now),
-        }
-    }
+const POLL: Call = |kernel, any, now| unsafe { hsmrpl_on_poll(kernel, any.handle(Job), now) };
 
-    unsafe fn ask(self) -> hsmrpl_status {
-        use Kind::{Job, Node, Queue, Request};
-        let Self { kernel, now, any, .. } = self;
-        match any.byte() % 12 {
-            0..3 => hsmrpl_explain(kernel, any.handle(Job), now, any.sized_result()),
-            3 => hsmrpl_get_priority(kernel, any.handle(Job), now, any.sized_result()),
-            4 => hsmrpl_get_job_status(kernel, any.handle(Job), any.sized_result()),
-            5 => hsmrpl_get_queue_status(kernel, any.handle(Queue), any.sized_result()),
-            6 => hsmrpl_get_total(kernel, any.handle(Request), any.result()),
-            7 => hsmrpl_get_count(kernel, any.handle(Request), any.number(8), any.result()),
-            8 => hsmrpl_get_localization_id(kernel, any.handle(Node), any.result()),
-            9 => hsmrpl_get_node_speed(kernel, any.handle(Node), any.result()),
-            10 => hsmrpl_get_reservation(kernel, any.handle(Node), any.result()),
-            _ => hsmrpl_get_settings(kernel, any.sized_result()),
-        }
-    }
+const ADD_REQUEST: Call = |kernel, any, _| {
+    let job = any.handle(Job);
+    keep(any, Request, |any, out| unsafe { hsmrpl_add_request(kernel, job, any.request(), out) })
+};
 
-    unsafe fn plan(self) -> hsmrpl_status {
-        let Self { planner, any, .. } = self;
-        let mut side = || u32::from(any.byte()) % (PLANNER_SIDE as u32 + 1);
-        let (tasks, nodes) = (side(), side());
-        match any.byte() % 3 {
-            0 => {
-                let times = any.times::<{ PLANNER_SIDE * PLANNER_SIDE }>();
-                let busy_until = any.times::<PLANNER_SIDE>();
-                hsmrpl_planner_start(planner, tasks, nodes, times, busy_until, any.plan_settings())
-            }
-            1 => hsmrpl_planner_step(planner, u64::from(any.byte()) * 10, any.result()),
-            _ => {
-                let assignment = any.result::<[u32; PLANNER_SIDE]>().cast();
-                hsmrpl_planner_get_plan(planner, assignment, tasks as usize, any.sized_result())
-            }
-        }
+const SET_TOTAL: Call = |kernel, any, now| unsafe {
+    hsmrpl_set_total(kernel, any.handle(Request), any.small(40), any.rare_flag(), now)
+};
+
+const SET_COUNT: Call = |kernel, any, _| unsafe {
+    hsmrpl_set_count(kernel, any.handle(Request), any.place(), any.small(9), any.rare_flag())
+};
+
+const ADD_TASK: Call = |kernel, any, now| {
+    let (request, data) = (any.handle(Request), [any.handle(Node), any.handle(Node)]);
+    let (data, replicas) = (any.lend(data).cast(), usize::from(any.byte() % 3));
+    keep(any, Task, |_, out| unsafe {
+        hsmrpl_add_task(kernel, request, 0, data, replicas, now, out)
+    })
+};
+
+const HEARTBEAT: Call = |kernel, any, now| unsafe {
+    hsmrpl_on_heartbeat(kernel, any.handle(Node), any.resources(5), now)
+};
+
+const SELECT: Call = |kernel, any, _| unsafe {
+    let decision = any.sized_result();
+    let status = hsmrpl_select_task(kernel, decision);
+    if status == HSMRPL_OK && (*decision).kind == HSMRPL_DECISION_GRANT {
+        any.remember(Task, (*decision).task);
+    } else if status == HSMRPL_OK {
+        assert_eq!((*decision).task, 0);
     }
+    status
+};
+
+const END_TASK: Call = |kernel, any, now| unsafe {
+    hsmrpl_on_task_ended(kernel, any.handle(Task), any.small(8).saturating_sub(5), now)
+};
+
+pub const OF_THE_KERNEL: &[Call] = unsafe {
+    &[
+        ADD_NODE,
+        ADD_QUEUE,
+        UPDATE_QUEUE,
+        ADD_JOB,
+        POLL,
+        ADD_REQUEST,
+        SET_TOTAL,
+        SET_COUNT,
+        ADD_TASK,
+        HEARTBEAT,
+        SELECT,
+        END_TASK,
+        |kernel, any, _| hsmrpl_configure(kernel, any.settings()),
+        |kernel, any, _| hsmrpl_update_node(kernel, any.handle(Node), any.node()),
+        |kernel, any, _| hsmrpl_remove_node(kernel, any.handle(Node)),
+        |kernel, any, _| hsmrpl_remove_queue(kernel, any.handle(Queue)),
+        |kernel, any, _| hsmrpl_set_queue_share(kernel, any.handle(Queue), any.resources(30)),
+        |kernel, any, _| hsmrpl_set_reservation(kernel, any.handle(Node), any.handle(Request)),
+        |kernel, any, now| hsmrpl_update_job(kernel, any.handle(Job), any.job(), now),
+        |kernel, any, _| hsmrpl_remove_job(kernel, any.handle(Job)),
+        |kernel, any, _| hsmrpl_set_blacklisted(kernel, any.handle(Job), any.place(), any.small(2)),
+        |kernel, any, _| hsmrpl_clear_blacklist(kernel, any.handle(Job)),
+        |kernel, any, now| {
+            let (request, node, started) = (any.handle(Request), any.handle(Node), any.number(200));
+            keep(any, Task, |_, out| {
+                hsmrpl_on_task_started(kernel, request, node, started, now, out)
+            })
+        },
+        |kernel, any, _| hsmrpl_remove_count(kernel, any.handle(Request), any.place()),
+        |kernel, any, _| hsmrpl_clear_counts(kernel, any.handle(Request)),
+        |kernel, any, _| hsmrpl_remove_request(kernel, any.handle(Request)),
+        |kernel, any, now| hsmrpl_refuse(kernel, any.handle(Task), any.small(3), now),
+        |kernel, any, now| hsmrpl_refuse_reservation(kernel, any.handle(Node), any.small(3), now),
+        |kernel, any, now| hsmrpl_explain(kernel, any.handle(Job), now, any.sized_result()),
+        |kernel, any, now| hsmrpl_get_priority(kernel, any.handle(Job), now, any.sized_result()),
+        |kernel, any, _| hsmrpl_get_job_status(kernel, any.handle(Job), any.sized_result()),
+        |kernel, any, _| hsmrpl_get_queue_status(kernel, any.handle(Queue), any.sized_result()),
+        |kernel, any, _| hsmrpl_get_total(kernel, any.handle(Request), any.result()),
+        |kernel, any, _| hsmrpl_get_count(kernel, any.handle(Request), any.place(), any.result()),
+        |kernel, any, _| hsmrpl_get_localization_id(kernel, any.handle(Node), any.result()),
+        |kernel, any, _| hsmrpl_get_node_speed(kernel, any.handle(Node), any.result()),
+        |kernel, any, _| hsmrpl_get_reservation(kernel, any.handle(Node), any.result()),
+        |kernel, any, _| hsmrpl_get_settings(kernel, any.sized_result()),
+    ]
+};
+
+fn side(any: &mut Arguments<'_>) -> u32 {
+    u32::from(any.byte()) % (PLANNER_SIDE as u32 + 1)
 }
+
+pub const OF_THE_PLANNER: &[Call<hsmrpl_planner>] = unsafe {
+    &[
+        |planner, any, _| {
+            let times = any.times::<{ PLANNER_SIDE * PLANNER_SIDE }>();
+            let (busy_until, settings) = (any.times::<PLANNER_SIDE>(), any.plan_settings());
+            hsmrpl_planner_start(planner, side(any), side(any), times, busy_until, settings)
+        },
+        |planner, any, _| hsmrpl_planner_step(planner, u64::from(any.byte()) * 10, any.result()),
+        |planner, any, _| {
+            let assignment = any.result::<[u32; PLANNER_SIDE]>().cast();
+            hsmrpl_planner_get_plan(planner, assignment, side(any) as usize, any.sized_result())
+        },
+    ]
+};

@@ -11,7 +11,7 @@ mod calls;
 use std::ptr;
 
 use arguments::{Arguments, Kind, sized};
-use calls::{Call, PLANNER_SIDE};
+use calls::{Call, OF_THE_KERNEL, OF_THE_PLANNER, PLANNER_SIDE, ROUTINES};
 use hsmrpl::ffi::hsmrpl_status::*;
 use hsmrpl::ffi::*;
 use hsmrpl::{Capacity, Limits};
@@ -38,7 +38,7 @@ impl<T> Housed<T> {
 
 /// Has room for its root queue, and for nothing else that can be full.
 unsafe fn least_kernel(history: u32) -> Housed<hsmrpl_kernel> {
-    let limits = sized!(hsmrpl_limits { queues: 1, history: history, planned_slots: 8 });
+    let limits = sized!(hsmrpl_limits { queues: 1, history: history, planned_slots: 32 });
     Housed::new(
         |bytes| hsmrpl_memory_size(&limits, bytes),
         |memory, bytes, head| hsmrpl_init(memory, bytes, &limits, head),
@@ -85,35 +85,68 @@ unsafe fn visible_state(kernel: *const hsmrpl_kernel) -> (Limits, [u64; 7]) {
     (in_use.into(), [heartbeats, node_local, rack_local, remote, unplaced, reservations, refusals])
 }
 
+/// Makes one call, and sees that a failure has given no result.
+fn make<Head>(
+    call: Call<Head>,
+    head: *mut Head,
+    any: &mut Arguments<'_>,
+    now: u64,
+) -> hsmrpl_status {
+    let status = call(any.pointer(head), any, now);
+    let wrote_a_result = any.end_loans();
+    assert!(status == HSMRPL_OK || !wrote_a_result, "{status:?} came with a result");
+    status
+}
+
+/// Repeats a call on a larger kernel for as long as a table is full. No failure may change anything.
+unsafe fn make_with_room(
+    call: Call,
+    kernel: &mut Housed<hsmrpl_kernel>,
+    any: &mut Arguments<'_>,
+    now: u64,
+) {
+    let (before, arguments) = (visible_state(kernel.head), any.position());
+    loop {
+        let status = make(call, kernel.head, any, now);
+        if status != HSMRPL_OK {
+            assert_eq!(visible_state(kernel.head), before, "{status:?} changed something");
+        }
+        if (status as i32) < HSMRPL_ERROR_FULL_NODES as i32 {
+            return;
+        }
+        *kernel = grown(kernel.head, status);
+        any.go_back_to(arguments);
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| unsafe {
     let any = &mut Arguments::new(bytes);
-    let (mut kernel, planner) = (least_kernel(u32::from(any.byte() % 3)), small_planner());
+    let (mut kernel, planner) = (least_kernel(any.small(3)), small_planner());
     let (mut root, mut now) = (0, 0_u64);
     assert_eq!(hsmrpl_root_queue(kernel.head, &mut root), HSMRPL_OK);
     any.remember(Kind::Queue, root);
     // An audit settles the kernel, so some runs go without until the end, to let changes pile up.
-    let audits_each_step = any.byte() < 128;
+    let audits_each_call = any.byte() < 128;
+    let audit = |kernel: &Housed<_>| assert_eq!(hsmrpl_audit(kernel.head), HSMRPL_OK);
 
     while !any.are_used_up() {
+        let kind = any.byte() % 16;
+        any.are_hostile = kind >= 8;
         now = now.wrapping_add(any.number(30).wrapping_mul(100));
-        let (before, arguments) = (visible_state(kernel.head), any.position());
-        let status = loop {
-            let (head, planner) = any.heads(kernel.head, planner.head);
-            let status = Call { kernel: head, planner, now, any }.make();
-            let wrote_a_result = any.end_loans();
-            if status == HSMRPL_OK {
-                break status;
+        let calls = match kind {
+            0..8 => any.one_of(ROUTINES),
+            8..15 => &[any.one_of(OF_THE_KERNEL)],
+            _ => {
+                make(any.one_of(OF_THE_PLANNER), planner.head, any, now);
+                &[]
             }
-            assert!(!wrote_a_result, "{status:?} came with a result");
-            assert_eq!(visible_state(kernel.head), before, "{status:?} changed something");
-            if (status as i32) < HSMRPL_ERROR_FULL_NODES as i32 {
-                break status;
-            }
-            kernel = grown(kernel.head, status);
-            any.go_back_to(arguments);
         };
-        if audits_each_step || any.are_used_up() {
-            assert_eq!(hsmrpl_audit(kernel.head), HSMRPL_OK, "after {status:?}");
+        for &call in calls {
+            make_with_room(call, &mut kernel, any, now);
+            if audits_each_call {
+                audit(&kernel);
+            }
         }
     }
+    audit(&kernel);
 });
