@@ -9,12 +9,11 @@ import java.util.logging.LogManager;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.SecurityUtil;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.sls.RMRunner;
 import org.apache.hadoop.yarn.sls.SLSRunner;
-import org.apache.hadoop.yarn.sls.appmaster.AMSimulator;
 import org.apache.hadoop.yarn.sls.scheduler.SLSTimers;
 import org.apache.hadoop.yarn.sls.scheduler.SchedulerWrapper;
 
@@ -50,7 +49,8 @@ final class Simulation implements NewJvm.Task<Figures> {
     RMContext rm = ((RMRunner) FieldUtils.readField(sls, "rmRunner", true)).getRm().getRMContext();
     awaitEnd(sls);
     KernelCheck.require(rm.getScheduler());
-    return figures(rm, requireAllTasksDone(sls, rm));
+    requireSuccess(rm, sls.getStjp().getNumJobs());
+    return figures(rm);
   }
 
   @Override
@@ -68,30 +68,21 @@ final class Simulation implements NewJvm.Task<Figures> {
     }
   }
 
-  /**
-   * Asks the masters and not the ResourceManager: SLS stops a master's container just before it
-   * signs off, so now and then an app that did all its work ends as failed.
-   */
-  private static int requireAllTasksDone(SLSRunner sls, RMContext rm)
-      throws IllegalAccessException {
-    int done = 0;
-    for (ApplicationId app : rm.getRMApps().keySet()) {
-      AMSimulator master = sls.getAMSimulatorByAppId(app);
-      int tasksDone = (Integer) FieldUtils.readField(master, "finishedContainers", true);
-      done += tasksDone == master.getNumTasks() ? 1 : 0;
+  private static void requireSuccess(RMContext rm, int jobs) {
+    long succeeded =
+        rm.getRMApps().values().stream()
+            .filter(app -> app.getFinalApplicationStatus() == FinalApplicationStatus.SUCCEEDED)
+            .count();
+    if (succeeded != jobs) {
+      throw new IllegalStateException("Only " + succeeded + " of " + jobs + " jobs succeeded");
     }
-    int jobs = sls.getStjp().getNumJobs();
-    if (done != jobs) {
-      throw new IllegalStateException("Only " + done + " of " + jobs + " jobs ran all their tasks");
-    }
-    return jobs;
   }
 
-  private static Figures figures(RMContext rm, int jobs) {
+  private static Figures figures(RMContext rm) {
     SLSTimers timers = new SLSTimers((SchedulerWrapper) rm.getScheduler());
     long containers = rm.getScheduler().getRootQueueMetrics().getAggregateAllocatedContainers();
     Figures figures = new Figures();
-    figures.put("Jobs finished", jobs);
+    figures.put("Jobs finished", rm.getRMApps().size());
     figures.put("Containers", containers);
     figures.put("Heartbeats", timers.heartbeats.length);
     figures.put(

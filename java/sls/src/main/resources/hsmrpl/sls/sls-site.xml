@@ -1,5 +1,5 @@
 <configuration>
-  <property><name>yarn.sls.am.type.mapreduce</name><value>org.apache.hadoop.yarn.sls.appmaster.MRAMSimulator</value></property>
+  <property><name>yarn.sls.am.type.mapreduce</name><value>org.apache.hadoop.yarn.sls.appmaster.OrderlyMRAMSimulator</value></property>
   <!-- Its timers keep this many spans; by default only the last 100. -->
   <property><name>yarn.sls.metrics.timer.window.size</name><value>200000</value></property>
   <!-- Ours fills a node in one heartbeat by default. This gives both the same rule. -->
