@@ -19,5 +19,5 @@ fuzz: fuzz-tools
 	@$(foreach target,$(FUZZ_TARGETS),\
 		$(FUZZ_RUN) $(target) fuzz/corpus/$(target) $(wildcard fuzz/seeds/$(target)) \
 			-- $(FUZZ_LENGTH) -max_len=4096 -len_control=0 -timeout=20 > $(FUZZ_LOG) 2>&1 \
-			|| { grep -v '^#' $(FUZZ_LOG) | tail -60; exit 1; }; \
+			|| { grep -A6 -E '^error|panicked|ERROR|Reproduce' $(FUZZ_LOG); echo 'See $(FUZZ_LOG)'; exit 1; }; \
 		echo "ok $(target): $$(grep DONE $(FUZZ_LOG))";)
