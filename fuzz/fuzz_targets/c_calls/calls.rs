@@ -20,6 +20,7 @@ pub const ROUTINES: &[&[Call]] = &[
     &[ADD_REQUEST, SET_TOTAL, SET_COUNT, SET_COUNT, SET_COUNT, SET_COUNT],
     &[ADD_JOB, ADD_REQUEST, ADD_TASK, ADD_TASK, ADD_TASK, ADD_TASK],
     &[HEARTBEAT, SELECT, SELECT, SELECT],
+    &[HEARTBEAT, SELECT, CLEAR_COUNTS, SET_COUNT, SET_COUNT, SET_COUNT, REFUSE],
     &[END_TASK, HEARTBEAT, SELECT, END_TASK, HEARTBEAT, SELECT, SELECT],
     &[END_TASK, END_TASK, POLL, HEARTBEAT, SELECT, SELECT],
 ];
@@ -69,6 +70,9 @@ const SET_COUNT: Call = |kernel, any, _| unsafe {
     hsmrpl_set_count(kernel, any.handle(Request), any.place(), any.small(9), any.rare_flag())
 };
 
+const CLEAR_COUNTS: Call =
+    |kernel, any, _| unsafe { hsmrpl_clear_counts(kernel, any.handle(Request)) };
+
 const ADD_TASK: Call = |kernel, any, now| {
     let (request, data) = (any.handle(Request), [any.handle(Node), any.handle(Node)]);
     let (data, replicas) = (any.lend(data).cast(), usize::from(any.byte() % 3));
@@ -96,6 +100,9 @@ const END_TASK: Call = |kernel, any, now| unsafe {
     hsmrpl_on_task_ended(kernel, any.handle(Task), any.small(8).saturating_sub(5), now)
 };
 
+const REFUSE: Call =
+    |kernel, any, now| unsafe { hsmrpl_refuse(kernel, any.handle(Task), any.small(3), now) };
+
 pub const OF_THE_KERNEL: &[Call] = unsafe {
     &[
         ADD_NODE,
@@ -106,10 +113,12 @@ pub const OF_THE_KERNEL: &[Call] = unsafe {
         ADD_REQUEST,
         SET_TOTAL,
         SET_COUNT,
+        CLEAR_COUNTS,
         ADD_TASK,
         HEARTBEAT,
         SELECT,
         END_TASK,
+        REFUSE,
         |kernel, any, _| hsmrpl_configure(kernel, any.settings()),
         |kernel, any, _| hsmrpl_update_node(kernel, any.handle(Node), any.node()),
         |kernel, any, _| hsmrpl_remove_node(kernel, any.handle(Node)),
@@ -127,9 +136,7 @@ pub const OF_THE_KERNEL: &[Call] = unsafe {
             })
         },
         |kernel, any, _| hsmrpl_remove_count(kernel, any.handle(Request), any.place()),
-        |kernel, any, _| hsmrpl_clear_counts(kernel, any.handle(Request)),
         |kernel, any, _| hsmrpl_remove_request(kernel, any.handle(Request)),
-        |kernel, any, now| hsmrpl_refuse(kernel, any.handle(Task), any.small(3), now),
         |kernel, any, now| hsmrpl_refuse_reservation(kernel, any.handle(Node), any.small(3), now),
         |kernel, any, now| hsmrpl_explain(kernel, any.handle(Job), now, any.sized_result()),
         |kernel, any, now| hsmrpl_get_priority(kernel, any.handle(Job), now, any.sized_result()),
