@@ -9,7 +9,7 @@ public final class KernelCheck {
   private KernelCheck() {}
 
   /** Throws if the scheduler is ours and its kernel did not decide throughout. */
-  public static void require(YarnScheduler scheduler) {
+  public static void require(YarnScheduler scheduler, Object run) {
     if (!(scheduler instanceof HsmrplScheduler)) {
       return;
     }
@@ -19,8 +19,9 @@ public final class KernelCheck {
     if (faults > 0 || withoutKernel > 0 || stats.grants() == 0) {
       throw new IllegalStateException(
           String.format(
-              "The kernel made %d grants and had %d faults; Hadoop's code served %d heartbeats",
-              stats.grants(), faults, withoutKernel));
+              "%s: the kernel made %d grants and had %d faults, and Hadoop's code served %d"
+                  + " heartbeats. The log at level ERROR says why.",
+              run, stats.grants(), faults, withoutKernel));
     }
   }
 }

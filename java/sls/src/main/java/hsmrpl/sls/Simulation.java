@@ -48,7 +48,7 @@ final class Simulation implements NewJvm.Task<Figures> {
     sls.run(new String[] {"-tracetype", "SYNTH", "-tracelocation", trace, "-output", output});
     RMContext rm = ((RMRunner) FieldUtils.readField(sls, "rmRunner", true)).getRm().getRMContext();
     awaitEnd(sls);
-    KernelCheck.require(rm.getScheduler());
+    KernelCheck.require(rm.getScheduler(), this);
     requireSuccess(rm, sls.getStjp().getNumJobs());
     return figures(rm);
   }

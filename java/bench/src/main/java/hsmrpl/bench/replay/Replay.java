@@ -7,15 +7,14 @@ import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import hsmrpl.bench.KernelCheck;
 import hsmrpl.testkit.Cluster;
 import hsmrpl.testkit.Setup;
-import hsmrpl.yarn.Stats;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.HsmrplScheduler;
 
 /**
  * Replays workloads through a real ResourceManager. Each argument is an outcome file to make,
@@ -40,15 +39,6 @@ public final class Replay {
     }
   }
 
-  /** After a fault Hadoop's own code stands in, and the figures would not be the policy's. */
-  private static void requireKernelDecided(HsmrplScheduler scheduler, Path outcomeFile) {
-    if (scheduler.stats().count(Stats.Event.STOCK_HEARTBEAT) > 0
-        || scheduler.stats().count(Stats.Event.FAULT) > 0) {
-      throw new IllegalStateException(
-          outcomeFile + ": the kernel did not make every decision; see -Dhsmrpl.log=ERROR");
-    }
-  }
-
   private static void make(Path outcomeFile) throws IOException {
     String column = outcomeFile.getFileName().toString().replace(".json", "");
     Workload workload =
@@ -60,9 +50,7 @@ public final class Replay {
         .forEach(name -> setup.set(name, System.getProperty(name)));
     try (Cluster cluster = setup.start()) {
       outcome = new Run(workload, cluster).finish();
-      if (cluster.scheduler() instanceof HsmrplScheduler) {
-        requireKernelDecided((HsmrplScheduler) cluster.scheduler(), outcomeFile);
-      }
+      KernelCheck.require(cluster.scheduler(), outcomeFile);
     }
     // An interrupted run must not leave half a file, which would pass for a kept result.
     Path partial = outcomeFile.resolveSibling(column + ".partial");

@@ -91,7 +91,7 @@ final class Traffic implements AutoCloseable {
       round(startNs + rounds++ * intervalNs, intervalNs, true);
     } while (Math.max(System.nanoTime() - startNs, rounds * intervalNs) < seconds * 1e9);
     catchUp();
-    KernelCheck.require(cluster.scheduler());
+    KernelCheck.require(cluster.scheduler(), size);
   }
 
   long granted() {

@@ -25,7 +25,7 @@ class TrialTest {
   @Test
   void aRunInWhichHadoopsCodeDecidesFails() {
     Exception failure = assertThrows(IllegalStateException.class, trial("stock")::call);
-    assertTrue(failure.getMessage().startsWith("The kernel made 0 grants"), failure::toString);
+    assertTrue(failure.getMessage().contains("the kernel made 0 grants"), failure::toString);
   }
 
   private static Trial trial(String scheduler) {
