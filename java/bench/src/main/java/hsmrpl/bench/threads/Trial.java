@@ -13,16 +13,20 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 
 /** One scheduler on real threads: busy, and then with preemption on. */
 final class Trial implements NewJvm.Task<Map<Load, Figures>> {
-  static final String PER_SECOND = "Saturated: containers a second";
-
-  static final String SCHEDULER_CPU = "Saturated: CPU per container, scheduler's threads (us)";
+  static final String PER_SECOND = "containers a second";
+  static final String SCHEDULER_CPU = "CPU per container, scheduler's threads (us)";
 
   private static final long serialVersionUID = 1;
 
-  /** The first load warms up for this many times the measured time, for the JIT compiler's sake. */
-  private static final double COMPILER_WARM_UP = 3;
+  // These three are multiples of the measured time. The first is for the JIT compiler's sake.
+  private static final double FIRST_WARM_UP = 2.5;
+  private static final double SECOND_WARM_UP = 0.25;
 
-  private static final double WARM_UP = 0.5;
+  /**
+   * Searches for victims come in bursts, one pause between starvation checks apart, so a shorter
+   * measurement could miss them. At the default time, the pause is Hadoop's own 10 s.
+   */
+  private static final double STARVATION_CYCLE = 2.5;
 
   /** Any app below its share starves at once, so that the preemption thread has work. */
   private static final String EAGER_PREEMPTION =
@@ -46,11 +50,10 @@ final class Trial implements NewJvm.Task<Map<Load, Figures>> {
   @Override
   public Map<Load, Figures> call() throws IOException, YarnException {
     Map<Load, Figures> figures = new EnumMap<>(Load.class);
-    figures.put(Load.BUSY, measure(contender.setup(size, Load.BUSY, 0), COMPILER_WARM_UP));
+    figures.put(Load.BUSY, busy());
     // CapacityScheduler's preemption is another service, with settings that do not compare.
     if (!contender.toString().equals(Contender.CAPACITY)) {
-      Setup preempting = contender.setup(size, Load.PREEMPTION, 0).allocations(EAGER_PREEMPTION);
-      figures.put(Load.PREEMPTION, measure(preempting, WARM_UP));
+      figures.put(Load.PREEMPTION, preempting());
     }
     return figures;
   }
@@ -60,43 +63,65 @@ final class Trial implements NewJvm.Task<Map<Load, Figures>> {
     return contender + " at " + size;
   }
 
-  private Figures measure(Setup setup, double warmUp) throws IOException, YarnException {
-    try (Traffic traffic = new Traffic(setup, size, seed)) {
-      traffic.run(warmUp * seconds, 0);
+  private Figures busy() throws IOException, YarnException {
+    try (Traffic traffic = new Traffic(contender.setup(size, Load.BUSY, 0), size, seed)) {
+      traffic.run(FIRST_WARM_UP * seconds, 0);
       Figures figures = new Figures();
-      saturate(traffic, figures);
-      pace(traffic, figures);
+      measureCpu("Saturated: ", traffic, seconds, 0, figures);
+      prepareForLatencies(traffic);
+      traffic.run(seconds, intervalMs);
+      putLatencies(traffic, figures);
       return figures;
     }
   }
 
-  private void saturate(Traffic traffic, Figures figures) {
-    traffic.heartbeats.take();
+  private Figures preempting() throws IOException, YarnException {
+    double cycleSeconds = STARVATION_CYCLE * seconds;
+    Setup setup =
+        contender
+            .setup(size, Load.PREEMPTION, 0)
+            .allocations(EAGER_PREEMPTION)
+            .set(
+                "yarn.scheduler.fair.waitTimeBeforeNextStarvationCheck",
+                (long) (cycleSeconds * 1000));
+    try (Traffic traffic = new Traffic(setup, size, seed)) {
+      traffic.run(SECOND_WARM_UP * seconds, 0);
+      Figures figures = new Figures();
+      prepareForLatencies(traffic);
+      measureCpu("Paced: ", traffic, cycleSeconds, intervalMs, figures);
+      putLatencies(traffic, figures);
+      return figures;
+    }
+  }
+
+  private static void measureCpu(
+      String label, Traffic traffic, double seconds, long intervalMs, Figures figures) {
     long grantedBefore = traffic.granted();
     CpuUse before = new CpuUse();
     long startNs = System.nanoTime();
-    traffic.run(seconds, 0);
+    traffic.run(seconds, intervalMs);
     double tookSeconds = (System.nanoTime() - startNs) / 1e9;
     CpuUse after = new CpuUse();
     double containers = traffic.granted() - grantedBefore;
-    figures.put(PER_SECOND, containers / tookSeconds);
+    figures.put(label + PER_SECOND, containers / tookSeconds);
+    figures.put(label + SCHEDULER_CPU, (after.scheduler - before.scheduler) / containers);
     figures.put(
-        "Saturated: containers per heartbeat", containers / traffic.heartbeats.take().length);
-    figures.put(SCHEDULER_CPU, (after.scheduler - before.scheduler) / containers);
-    figures.put(
-        "Saturated: CPU per container, RPC handlers (us)",
+        label + "CPU per container, RPC handlers (us)",
         (after.handlers - before.handlers) / containers);
     figures.put(
-        "Saturated: CPU per container, whole process (us)",
+        label + "CPU per container, whole process (us)",
         (after.process - before.process) / containers);
   }
 
-  /** At saturation a latency only says how long the queues may grow. */
-  private void pace(Traffic traffic, Figures figures) {
+  /** Those so far are from saturation, where a latency only says how long the queues may grow. */
+  private static void prepareForLatencies(Traffic traffic) {
+    traffic.heartbeats.take();
     traffic.calls.take();
     // Otherwise the tails would tell only whether a collection fell into these few seconds.
     System.gc();
-    traffic.run(seconds, intervalMs);
+  }
+
+  private static void putLatencies(Traffic traffic, Figures figures) {
     figures.putSpread("Paced: heartbeat", traffic.heartbeats.take());
     figures.putSpread("Paced: `allocate`", traffic.calls.take());
   }

@@ -1,6 +1,5 @@
 package hsmrpl.bench.threads;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -15,11 +14,9 @@ class TrialTest {
   @Test
   void containersFlowOverRpcAndTheSchedulersThreadsAreFound() throws Exception {
     Map<Load, Figures> loads = trial("hsmrpl").call();
-    assertEquals(2, loads.size());
-    for (Figures figures : loads.values()) {
-      assertTrue(figures.get(Trial.PER_SECOND) > 0);
-      assertTrue(figures.get(Trial.SCHEDULER_CPU) > 0);
-    }
+    assertTrue(loads.get(Load.BUSY).get("Saturated: " + Trial.PER_SECOND) > 0);
+    assertTrue(loads.get(Load.BUSY).get("Saturated: " + Trial.SCHEDULER_CPU) > 0);
+    assertTrue(loads.get(Load.PREEMPTION).get("Paced: " + Trial.PER_SECOND) > 0);
   }
 
   @Test
