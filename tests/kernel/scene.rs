@@ -46,10 +46,8 @@ impl Scene {
     }
 
     pub fn with(root: &QueueConfig, nodes: usize, capacity: Resources) -> Self {
-        let mut kernel = kernel(ROOMY);
-        kernel.update_queue(kernel.root_queue(), root).unwrap();
         let mut scene = Self {
-            kernel,
+            kernel: kernel(ROOMY),
             now: Instant(0),
             nodes: vec![],
             free: vec![],
@@ -58,6 +56,7 @@ impl Scene {
             last_wait: None,
             sizes: BTreeMap::new(),
         };
+        scene.change_root(*root);
         (0..nodes).for_each(|_| scene.add_node(capacity));
         scene
     }
