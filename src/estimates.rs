@@ -1,10 +1,11 @@
 //! How long tasks take, judged from those that have run.
 
 use crate::Instant;
-use crate::storage::{Arena, mix};
+use crate::storage::{Arena, Slab, mix};
 
 /// The mean of recent durations.
 #[derive(Clone, Copy, Default)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Mean {
     samples: u32,
     total_ms: u64,
@@ -28,6 +29,7 @@ impl Mean {
 
 /// The tasks that are running, as far as their mean age needs.
 #[derive(Clone, Copy, Default)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Ages {
     count: u32,
     /// Wraps, which cancels out in the mean.
@@ -56,19 +58,21 @@ struct Memory {
 }
 
 /// The task times of recurring jobs. Each has one slot, which it may lose to another.
-pub(crate) struct History<'m>(&'m mut [Memory]);
+pub(crate) struct History<'m>(Slab<'m, Memory>);
 
 impl<'m> History<'m> {
     pub const fn bytes(slots: u32) -> usize {
-        Arena::bytes::<Memory>(slots as usize)
+        Slab::<Memory>::bytes(slots)
     }
 
     pub fn new(arena: &mut Arena<'m>, slots: u32) -> Option<Self> {
-        arena.filled(slots as usize, Memory::default()).map(Self)
+        let mut memories = Slab::new(arena, slots)?;
+        memories.refill(slots, Memory::default());
+        Some(Self(memories))
     }
 
     pub fn copy_from(&mut self, source: &History<'_>) {
-        for memory in source.0.iter() {
+        for memory in source.0.as_slice() {
             self.remember(memory.recurrence, memory.task_ms);
         }
     }
@@ -80,15 +84,15 @@ impl<'m> History<'m> {
     }
 
     pub fn task_ms(&self, recurrence: u64) -> Option<u64> {
-        let memory = self.0.get(self.slot(recurrence)?)?;
+        let memory = self.0.at(self.slot(recurrence)?);
         (memory.recurrence == recurrence).then_some(memory.task_ms)
     }
 
     /// The latest run counts for as much as all earlier ones.
     pub fn remember(&mut self, recurrence: u64, task_ms: u64) {
         let task_ms = self.task_ms(recurrence).map_or(task_ms, |earlier| earlier.midpoint(task_ms));
-        if let Some(memory) = self.slot(recurrence).and_then(|slot| self.0.get_mut(slot)) {
-            *memory = Memory { recurrence, task_ms };
+        if let Some(slot) = self.slot(recurrence) {
+            *self.0.at_mut(slot) = Memory { recurrence, task_ms };
         }
     }
 }

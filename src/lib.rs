@@ -75,7 +75,7 @@ pub mod swarm;
 mod time;
 
 pub use decision::{Decision, Grant, Outcome, Refusal, Reservation, Wait, WaitReason};
-pub use demand::{Count, MAX_REPLICAS, RequestConfig, Role};
+pub use demand::{Count, CountList, MAX_REPLICAS, RequestConfig, Role};
 pub use error::{Error, Result};
 pub use ids::{JobId, NodeId, Place, QueueId, RequestId, TaskId};
 pub use jobs::{JobConfig, Rank};

@@ -94,12 +94,12 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// The highest value of any limit.
-    pub const MAX: u32 = 1 << 30;
+    /// The highest value of any limit. It is lower without the `full` feature.
+    pub const MAX: u32 = if cfg!(feature = "full") { 1 << 30 } else { 65_534 };
 
     /// The highest useful value of `planned_slots`. On larger clusters a plan gains nothing.
-    /// Without the `planner` feature it is zero.
-    pub const MAX_PLANNED_SLOTS: u32 = if cfg!(feature = "planner") { 64 } else { 0 };
+    /// Without the `full` feature it is zero.
+    pub const MAX_PLANNED_SLOTS: u32 = if cfg!(feature = "full") { 64 } else { 0 };
 
     /// The field that `table` names.
     pub const fn field(&mut self, table: Capacity) -> &mut u32 {

@@ -1,6 +1,6 @@
 //! The localization ID of HSMRPL, and Eq. 5.
 
-use core::num::NonZeroU32;
+use core::num::{NonZeroU32, NonZeroU64};
 
 /// A node's memory of its recent luck with local work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,12 +15,18 @@ pub enum LocalizationId {
 }
 
 /// Counts the jobs whose data locations have arrived. Raising it clears every node's ID at once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Epoch(u64);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Epoch(NonZeroU64);
+
+impl Default for Epoch {
+    fn default() -> Self {
+        Self(NonZeroU64::MIN)
+    }
+}
 
 impl Epoch {
     pub fn advance(&mut self) -> Self {
-        self.0 = self.0.wrapping_add(1);
+        self.0 = self.0.saturating_add(1);
         *self
     }
 }

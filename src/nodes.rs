@@ -2,10 +2,13 @@
 
 use crate::demand::{Request, Site};
 use crate::locality::Marker;
+use crate::queues::Scale;
 use crate::resources::Wide;
 use crate::speeds::{Lead, Slowness, Speeds, Typical};
 use crate::storage::{Arena, Ix, Links, List, Table, listed};
-use crate::{Capacity, Error, Limits, MAX_RESOURCE_TYPES, NodeId, Place, Resources, Result};
+use crate::{
+    Capacity, Error, Limits, MAX_RESOURCE_TYPES, NodeId, Place, Resources, Result, Settings,
+};
 
 /// What the kernel needs to know of a worker.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -81,6 +84,10 @@ impl<'m> Cluster<'m> {
 
     pub fn total(&self) -> &Resources {
         &self.total
+    }
+
+    pub fn scale(&self, settings: &Settings) -> Scale<'_> {
+        Scale { total: &self.total, resource_types: settings.resource_types }
     }
 
     /// Whether some node would fit a task of this size if it were empty.

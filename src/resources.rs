@@ -4,8 +4,8 @@ use core::array;
 
 use crate::error::{Error, Result};
 
-/// How many types of resource a vector holds.
-pub const MAX_RESOURCE_TYPES: usize = 8;
+/// How many types of resource a vector holds: eight, or two without the `full` feature.
+pub const MAX_RESOURCE_TYPES: usize = if cfg!(feature = "full") { 8 } else { 2 };
 
 /// An amount of each type of resource, in units of the caller's choosing.
 ///

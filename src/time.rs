@@ -1,5 +1,7 @@
 //! Time, which the caller supplies.
 
+use core::num::NonZeroU64;
+
 /// Milliseconds since any origin that the caller likes.
 ///
 /// A clock that steps back does no harm: the kernel carries on from the latest time that it saw.
@@ -17,6 +19,22 @@ impl Instant {
     #[must_use]
     pub const fn plus(self, ms: u64) -> Self {
         Self(self.0.saturating_add(ms))
+    }
+}
+
+/// An instant that takes no more room as an `Option`.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) struct Stamp(NonZeroU64);
+
+impl From<Instant> for Stamp {
+    fn from(at: Instant) -> Self {
+        Self(NonZeroU64::MIN.saturating_add(at.0))
+    }
+}
+
+impl Stamp {
+    pub fn age_ms(self, now: Instant) -> u64 {
+        Self::from(now).0.get().saturating_sub(self.0.get())
     }
 }
 

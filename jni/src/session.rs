@@ -1,12 +1,13 @@
 //! Applies a journal to a kernel, turning Java's numbers and names into handles.
 
-use std::collections::HashMap;
 use std::mem;
 
 use hsmrpl::{
-    Decision, Error, Instant, JobId, Limits, NodeId, Outcome, QueueId, RequestId, Result, TaskId,
+    Count, Decision, Error, Instant, JobId, Limits, NodeId, Outcome, Place, QueueId, RequestId,
+    Result, TaskId,
 };
 use hsmrpl_heap::HeapKernel;
+use rustc_hash::FxHashMap;
 
 use crate::numbered::Numbered;
 use crate::standing;
@@ -15,13 +16,16 @@ use crate::wire::{self, Header, Op, Reader};
 /// Tiny tasks could otherwise make one heartbeat last for ever.
 const MAX_DECISIONS: usize = 1024;
 
+/// The most counts that are gathered for one call.
+const MAX_RUN: usize = 1024;
+
 /// How many recurring jobs' task times are remembered.
 const HISTORY: u32 = 8192;
 
 struct Job {
     id: JobId,
     requests: Numbered<RequestId>,
-    tasks: HashMap<u64, TaskId>,
+    tasks: FxHashMap<u64, TaskId>,
 }
 
 pub struct Session {
@@ -30,6 +34,8 @@ pub struct Session {
     nodes: Numbered<NodeId>,
     queues: Numbered<QueueId>,
     jobs: Numbered<Job>,
+    /// Kept for its memory.
+    counts: Vec<(Place, Option<Count>)>,
 }
 
 impl Session {
@@ -43,6 +49,7 @@ impl Session {
             nodes: Numbered::default(),
             queues,
             jobs: Numbered::default(),
+            counts: Vec::new(),
         })
     }
 
@@ -205,7 +212,8 @@ impl Call<'_, '_> {
             Some(job) => heap.call(|kernel| kernel.update_job(job.id, &config, self.now)),
             free => {
                 let id = heap.call(|kernel| kernel.on_job_added(&config, self.now))?;
-                *free = Some(Job { id, requests: Numbered::default(), tasks: HashMap::new() });
+                *free =
+                    Some(Job { id, requests: Numbered::default(), tasks: FxHashMap::default() });
                 Ok(())
             }
         }
@@ -251,9 +259,14 @@ impl Call<'_, '_> {
         self.session.heap.call(|kernel| kernel.set_total(request, total, self.now))
     }
 
+    /// A run of these for one request is one call.
     fn set_count(&mut self) -> Result<()> {
-        let (request, place, count) = (self.request()?, self.entry.place()?, self.entry.count()?);
-        self.session.heap.call(|kernel| kernel.set_count(request, place, count))
+        let (request, Session { heap, counts, .. }) = (self.request()?, &mut *self.session);
+        counts.clear();
+        while counts.is_empty() || (counts.len() < MAX_RUN && self.entry.repeats(self.header)) {
+            counts.push((self.entry.place()?, self.entry.count()?));
+        }
+        heap.call(|kernel| kernel.set_counts(request, counts.iter().copied()))
     }
 
     fn clear_counts(&mut self) -> Result<()> {
@@ -287,7 +300,7 @@ impl Call<'_, '_> {
     }
 
     fn cancel_tasks(&mut self) -> Result<()> {
-        // In the map's order, the kernel's tables would be laid out differently from run to run.
+        // The map's order depends on its history, and so would the layout of the kernel's tables.
         let mut tasks: Vec<_> = self.job()?.tasks.drain().map(|(_, task)| task).collect();
         tasks.sort_unstable();
         tasks.into_iter().try_for_each(|task| self.end(task, Outcome::Cancelled))

@@ -14,7 +14,7 @@ const NO_COUNT: i64 = -1;
 
 macro_rules! ops {
     ($($op:ident)*) => {
-        #[derive(Clone, Copy, Debug)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum Op { $($op),* }
         const OPS: &[Op] = &[$(Op::$op),*];
     };
@@ -30,7 +30,7 @@ ops! {
 }
 
 /// The first word of an entry.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Header {
     pub op: Op,
     /// The number of a node, queue or job.
@@ -63,6 +63,16 @@ impl Reader<'_> {
         let word = self.bits()?;
         let op = *OPS.get(word as u8 as usize).ok_or(Error::OutOfRange("the operation"))?;
         Ok(Header { op, subject: (word >> 32) as usize, request: (word as u32 >> 8) as usize })
+    }
+
+    /// Reads the next header only if it is this one.
+    pub fn repeats(&mut self, header: Header) -> bool {
+        let mut ahead = Reader(self.0);
+        let repeats = ahead.header() == Ok(header);
+        if repeats {
+            self.0 = ahead.0;
+        }
+        repeats
     }
 
     pub fn word(&mut self) -> Result<i64> {

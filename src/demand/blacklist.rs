@@ -1,16 +1,15 @@
 //! The places that jobs avoid.
 
-use super::sites::{Site, Sites, pair_key};
+use super::sites::{Site, Sites};
 use crate::jobs::Job;
 use crate::nodes::Address;
-use crate::storage::{Arena, Buckets, Chained, Ix, Key, Links, List, Table, listed};
+use crate::storage::{Arena, Hash, HashIndex, Ix, Links, List, Pool, listed};
 use crate::{Capacity, Error, Place, Result};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Ban {
     job: Ix<Job>,
     site: Ix<Site>,
-    chain: Option<Ix<Ban>>,
     links: Links<Ban>,
 }
 
@@ -19,38 +18,23 @@ listed!(OfJob, Ban, links);
 /// One job's part of the blacklist.
 pub(crate) type Bans = List<Ban, OfJob>;
 
-impl Chained for Ban {
-    fn key(&self) -> Key {
-        pair_key(self.job, self.site)
-    }
-
-    fn chain(&self) -> Option<Ix<Self>> {
-        self.chain
-    }
-
-    fn set_chain(&mut self, next: Option<Ix<Self>>) {
-        self.chain = next;
-    }
-}
-
 pub(crate) struct Blacklist<'m> {
-    table: Table<'m, Ban>,
-    index: Buckets<'m, Ban>,
+    table: Pool<'m, Ban>,
+    index: HashIndex<'m, Ban>,
 }
 
 impl<'m> Blacklist<'m> {
     pub const fn bytes(bans: u32) -> usize {
-        Table::<Ban>::bytes(bans).saturating_add(Buckets::<Ban>::bytes(bans))
+        Pool::<Ban>::bytes(bans).saturating_add(HashIndex::<Ban>::bytes(bans))
     }
 
     pub fn new(arena: &mut Arena<'m>, bans: u32) -> Option<Self> {
-        Some(Self { table: Table::new(arena, bans)?, index: Buckets::new(arena, bans)? })
+        Some(Self { table: Pool::new(arena, bans)?, index: HashIndex::new(arena, bans)? })
     }
 
     pub fn copy_from(&mut self, source: &Blacklist<'_>) -> Option<()> {
-        self.table.copy_from(&source.table)?;
-        self.index.index_all(&mut self.table);
-        Some(())
+        self.index.copy_from(&source.index);
+        self.table.copy_from(&source.table)
     }
 
     pub fn len(&self) -> u32 {
@@ -58,7 +42,9 @@ impl<'m> Blacklist<'m> {
     }
 
     fn find(&self, job: Ix<Job>, site: Ix<Site>) -> Option<Ix<Ban>> {
-        self.index.find(&self.table, pair_key(job, site))
+        self.index.find(Hash::of_pair(job, site), |ban| {
+            (self.table[ban].job, self.table[ban].site) == (job, site)
+        })
     }
 
     pub fn bars(&self, job: Ix<Job>, node: Address) -> bool {
@@ -89,7 +75,7 @@ impl<'m> Blacklist<'m> {
                     sites.release(site);
                     return Err(Error::Full(Capacity::Blacklist));
                 };
-                self.index.insert(&mut self.table, ban);
+                self.index.insert(Hash::of_pair(job, site), ban);
                 bans.push_front(&mut self.table, ban);
             }
             (Some(_), true) | (None, false) => return Ok(false),
@@ -104,9 +90,10 @@ impl<'m> Blacklist<'m> {
     }
 
     fn lift(&mut self, sites: &mut Sites<'_>, bans: &mut Bans, ban: Ix<Ban>) {
+        let Ban { job, site, .. } = self.table[ban];
         bans.remove(&mut self.table, ban);
-        self.index.remove(&mut self.table, ban);
-        sites.release(self.table[ban].site);
+        self.index.remove(Hash::of_pair(job, site), ban);
+        sites.release(site);
         self.table.remove(ban);
     }
 }

@@ -1,26 +1,23 @@
 //! Demand as YARN states it: so many on this host, so many on this rack.
 
-use super::sites::{Site, pair_key};
-use super::tasks::{AtEntry, Replica};
+use super::sites::Site;
 use super::{Count, Demand, Request};
 use crate::nodes::Address;
 use crate::policy::Window;
-use crate::storage::{Chained, Ix, Key, Links, List, listed};
+use crate::storage::{Hash, Ix, Links, List, listed};
 use crate::{Capacity, Error, Locality, Place, Result};
 
-/// One request's count at one site.
+/// One request's count at one site. There are millions, and two fill a cache line.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Entry {
     pub request: Ix<Request>,
     site: Ix<Site>,
-    chain: Option<Ix<Entry>>,
     tasks: u32,
     relaxed: bool,
     /// Grants since the master last called.
     pub granted: Window<u8>,
     site_links: Links<Entry>,
     request_links: Links<Entry>,
-    pub(super) replicas: List<Replica, AtEntry>,
 }
 
 listed!(AtSite, Entry, site_links);
@@ -29,20 +26,6 @@ listed!(OfRequest, Entry, request_links);
 impl Entry {
     pub fn count(&self) -> Count {
         Count { tasks: self.tasks, relaxed: self.relaxed }
-    }
-}
-
-impl Chained for Entry {
-    fn key(&self) -> Key {
-        pair_key(self.request, self.site)
-    }
-
-    fn chain(&self) -> Option<Ix<Self>> {
-        self.chain
-    }
-
-    fn set_chain(&mut self, next: Option<Ix<Self>>) {
-        self.chain = next;
     }
 }
 
@@ -87,6 +70,11 @@ impl Tally {
     }
 }
 
+/// Counts for hosts and racks. `None` removes one.
+pub trait CountList: ExactSizeIterator<Item = (Place, Option<Count>)> + Clone {}
+
+impl<I: ExactSizeIterator<Item = (Place, Option<Count>)> + Clone> CountList for I {}
+
 /// How a request could use a node.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Reach {
@@ -102,7 +90,9 @@ pub(crate) enum Reach {
 
 impl Demand<'_> {
     pub fn entry(&self, request: Ix<Request>, site: Ix<Site>) -> Option<Ix<Entry>> {
-        self.index.find(&self.entries, pair_key(request, site))
+        self.index.find(Hash::of_pair(request, site), |entry| {
+            (self.entries[entry].request, self.entries[entry].site) == (request, site)
+        })
     }
 
     pub fn count(&self, request: Ix<Request>, site: Option<Ix<Site>>) -> Option<Count> {
@@ -173,6 +163,23 @@ impl Demand<'_> {
         Ok(changed)
     }
 
+    /// Whether there is room to set all of these, even if those that remove a count came last.
+    pub fn ensure_room_to_set(&self, request: Ix<Request>, counts: impl CountList) -> Result<()> {
+        let (mut sites_left, mut entries_left) = (self.sites.table.room(), self.entries.room());
+        if counts.len() <= sites_left.min(entries_left) as usize {
+            return Ok(());
+        }
+        for site in counts.filter_map(|(place, count)| count.map(|_| self.sites.find(place))) {
+            let is_new = self.count(request, site).is_none();
+            sites_left = sites_left
+                .checked_sub(site.is_none().into())
+                .ok_or(Error::Full(Capacity::Places))?;
+            entries_left =
+                entries_left.checked_sub(is_new.into()).ok_or(Error::Full(Capacity::Counts))?;
+        }
+        Ok(())
+    }
+
     pub fn clear_counts(&mut self, request: Ix<Request>) {
         while let Some(entry) = self.requests[request].entries.first() {
             self.erase(entry);
@@ -206,7 +213,7 @@ impl Demand<'_> {
         let blank = Entry { request, site, relaxed: true, ..Entry::default() };
         let entry = self.entries.insert(blank).ok_or(Error::Full(Capacity::Counts))?;
         self.sites.hold(site);
-        self.index.insert(&mut self.entries, entry);
+        self.index.insert(Hash::of_pair(request, site), entry);
         self.requests[request].entries.push_front(&mut self.entries, entry);
         self.requests[request].tally.entries += 1;
         self.rewrite(entry, count);
@@ -239,7 +246,7 @@ impl Demand<'_> {
         let Entry { request, site, .. } = self.entries[entry];
         self.requests[request].tally.entries -= 1;
         self.requests[request].entries.remove(&mut self.entries, entry);
-        self.index.remove(&mut self.entries, entry);
+        self.index.remove(Hash::of_pair(request, site), entry);
         self.entries.remove(entry);
         self.sites.release(site);
     }
@@ -279,13 +286,14 @@ impl Demand<'_> {
                 tally
             })
         };
+        let is_found = |&index: &Ix<Entry>| {
+            self.entry(self.entries[index].request, self.entries[index].site) == Some(index)
+        };
         self.requests.iter().all(|(_, request)| request.tally == tallied(request))
+            && self.index.iter().filter(is_found).count() == self.entries.len() as usize
             && self
-                .entries
+                .sites
                 .iter()
-                .all(|(index, entry)| self.entry(entry.request, entry.site) == Some(index))
-            && self.sites.table.iter().all(|(_, site)| {
-                site.wanted.iter(&self.entries).count() == site.wanted_len as usize
-            })
+                .all(|site| site.wanted.iter(&self.entries).count() == site.wanted_len as usize)
     }
 }

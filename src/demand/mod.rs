@@ -3,6 +3,7 @@
 //! Counts are the common form. Tasks that are added one by one are kept as counts too, with a list
 //! behind each count that names them, so the policy never sees the difference.
 
+mod ahead;
 mod blacklist;
 mod counts;
 mod requests;
@@ -10,16 +11,17 @@ mod sites;
 mod tasks;
 
 pub(crate) use blacklist::{Bans, Blacklist};
+pub use counts::CountList;
 use counts::Entry;
 pub(crate) use counts::Reach;
 pub(crate) use requests::{AllOfJob, Form, Request, WaitingInJob};
 pub use requests::{Count, RequestConfig, Role};
 pub(crate) use sites::{Site, Sites};
 pub use tasks::MAX_REPLICAS;
-use tasks::Replica;
-pub(crate) use tasks::{DataSites, Run, Taken, Task};
+pub(crate) use tasks::{DataSites, InRequest, Run, Taken, Task};
+use tasks::{Replica, Replicas};
 
-use crate::storage::{Arena, Buckets, Ix, Table, total_bytes};
+use crate::storage::{Arena, HashIndex, Ix, Pool, Slab, Table, total_bytes};
 use crate::{Error, Limits, RequestId, Result, TaskId};
 
 pub(crate) struct Demand<'m> {
@@ -27,9 +29,11 @@ pub(crate) struct Demand<'m> {
     pub tasks: Table<'m, Task>,
     pub sites: Sites<'m>,
     pub blacklist: Blacklist<'m>,
-    pub entries: Table<'m, Entry>,
-    pub replicas: Table<'m, Replica>,
-    index: Buckets<'m, Entry>,
+    pub entries: Pool<'m, Entry>,
+    pub replicas: Pool<'m, Replica>,
+    /// For each entry, the tasks behind its count. Demand that is given as counts never touches it.
+    behind: Slab<'m, Replicas>,
+    index: HashIndex<'m, Entry>,
 }
 
 impl<'m> Demand<'m> {
@@ -39,21 +43,23 @@ impl<'m> Demand<'m> {
             Table::<Task>::bytes(limits.tasks),
             Sites::bytes(limits.places),
             Blacklist::bytes(limits.blacklist),
-            Table::<Entry>::bytes(limits.counts),
-            Table::<Replica>::bytes(limits.replicas),
-            Buckets::<Entry>::bytes(limits.counts),
+            Pool::<Entry>::bytes(limits.counts),
+            Pool::<Replica>::bytes(limits.replicas),
+            Slab::<Replicas>::bytes(limits.counts),
+            HashIndex::<Entry>::bytes(limits.counts),
         ])
     }
 
     pub fn new(arena: &mut Arena<'m>, limits: &Limits) -> Option<Self> {
         Some(Self {
+            entries: Pool::new(arena, limits.counts)?,
             requests: Table::new(arena, limits.requests)?,
             tasks: Table::new(arena, limits.tasks)?,
             sites: Sites::new(arena, limits.places)?,
             blacklist: Blacklist::new(arena, limits.blacklist)?,
-            entries: Table::new(arena, limits.counts)?,
-            replicas: Table::new(arena, limits.replicas)?,
-            index: Buckets::new(arena, limits.counts)?,
+            replicas: Pool::new(arena, limits.replicas)?,
+            behind: Slab::new(arena, limits.counts)?,
+            index: HashIndex::new(arena, limits.counts)?,
         })
     }
 
@@ -63,7 +69,8 @@ impl<'m> Demand<'m> {
         self.sites.copy_from(&source.sites)?;
         self.blacklist.copy_from(&source.blacklist)?;
         self.entries.copy_from(&source.entries)?;
-        self.index.index_all(&mut self.entries);
+        self.index.copy_from(&source.index);
+        self.behind.copy_from(&source.behind)?;
         self.replicas.copy_from(&source.replicas)
     }
 

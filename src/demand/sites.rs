@@ -1,14 +1,13 @@
 //! The hosts and racks that nodes, demand or blacklists name.
 
 use super::counts::{AtSite, Entry};
-use crate::storage::{Arena, Buckets, Chained, Ix, Key, List, Table};
+use crate::storage::{Arena, Hash, HashIndex, Ix, List, Pool};
 use crate::{Capacity, Error, Place, Result};
 
 /// The kernel's record of a [`Place`].
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Site {
     place: Place,
-    chain: Option<Ix<Site>>,
     holders: u32,
     /// Nodes that have this as their host.
     pub hosted_nodes: u32,
@@ -19,43 +18,41 @@ pub(crate) struct Site {
     pub wanted_len: u32,
 }
 
-impl Chained for Site {
-    fn key(&self) -> Key {
-        place_key(self.place)
-    }
-
-    fn chain(&self) -> Option<Ix<Self>> {
-        self.chain
-    }
-
-    fn set_chain(&mut self, next: Option<Ix<Self>>) {
-        self.chain = next;
-    }
-}
-
 /// A site lives for as long as something holds it.
 pub(crate) struct Sites<'m> {
-    pub table: Table<'m, Site>,
-    index: Buckets<'m, Site>,
+    pub table: Pool<'m, Site>,
+    index: HashIndex<'m, Site>,
 }
 
 impl<'m> Sites<'m> {
     pub const fn bytes(places: u32) -> usize {
-        Table::<Site>::bytes(places).saturating_add(Buckets::<Site>::bytes(places))
+        Pool::<Site>::bytes(places).saturating_add(HashIndex::<Site>::bytes(places))
     }
 
     pub fn new(arena: &mut Arena<'m>, places: u32) -> Option<Self> {
-        Some(Self { table: Table::new(arena, places)?, index: Buckets::new(arena, places)? })
+        Some(Self { table: Pool::new(arena, places)?, index: HashIndex::new(arena, places)? })
     }
 
     pub fn copy_from(&mut self, source: &Sites<'_>) -> Option<()> {
-        self.table.copy_from(&source.table)?;
-        self.index.index_all(&mut self.table);
-        Some(())
+        self.index.copy_from(&source.index);
+        self.table.copy_from(&source.table)
     }
 
     pub fn find(&self, place: Place) -> Option<Ix<Site>> {
-        self.index.find(&self.table, place_key(place))
+        self.index.find(Hash::of(place.0), |site| self.table[site].place == place)
+    }
+
+    pub(super) fn prefetch_search(&self, place: Place) {
+        self.index.prefetch(Hash::of(place.0));
+    }
+
+    /// Nearly always what [`Self::find`] would give. It waits for one read of memory less.
+    pub(super) fn guess(&self, place: Place) -> Option<Ix<Site>> {
+        self.index.guess(Hash::of(place.0))
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Site> {
+        self.index.iter().map(|site| &self.table[site])
     }
 
     /// Finds or makes the site, and holds it until [`Self::release`].
@@ -67,7 +64,7 @@ impl<'m> Sites<'m> {
                     .table
                     .insert(Site { place, ..Site::default() })
                     .ok_or(Error::Full(Capacity::Places))?;
-                self.index.insert(&mut self.table, site);
+                self.index.insert(Hash::of(place.0), site);
                 site
             }
         };
@@ -82,17 +79,8 @@ impl<'m> Sites<'m> {
     pub fn release(&mut self, site: Ix<Site>) {
         self.table[site].holders -= 1;
         if self.table[site].holders == 0 {
-            self.index.remove(&mut self.table, site);
+            self.index.remove(Hash::of(self.table[site].place.0), site);
             self.table.remove(site);
         }
     }
-}
-
-const fn place_key(place: Place) -> Key {
-    Key { group: place.0, member: 0 }
-}
-
-/// One hash key for a site and the request or job that names it.
-pub(super) const fn pair_key<T>(owner: Ix<T>, site: Ix<Site>) -> Key {
-    Key { group: owner.position() as u64, member: site.position() as u32 }
 }

@@ -23,6 +23,7 @@ pub(crate) struct Taken {
 }
 
 #[derive(Clone, Copy)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Run {
     pub node: NodeId,
     pub started: Instant,
@@ -33,6 +34,7 @@ pub(crate) struct Run {
 }
 
 #[derive(Clone, Copy, Default)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Task {
     pub request: Ix<Request>,
     pub tag: u64,
@@ -54,6 +56,8 @@ pub(crate) struct Replica {
 }
 
 listed!(AtEntry, Replica, links);
+
+pub(super) type Replicas = List<Replica, AtEntry>;
 
 /// These keep the counts at hosts and racks. The request's total is its job's to keep.
 impl Demand<'_> {
@@ -99,7 +103,8 @@ impl Demand<'_> {
         let Task { request, replicas: mut next, .. } = self.tasks[task];
         while let Some(replica) = next {
             let entry = self.raise(request, self.replicas[replica].site, true)?;
-            self.entries[entry].replicas.push_back(&mut self.replicas, replica);
+            self.behind.extend_to(entry.position());
+            self.behind.at_mut(entry.position()).push_back(&mut self.replicas, replica);
             next = self.replicas[replica].sibling;
         }
         self.requests[request].queued.push_back(&mut self.tasks, task);
@@ -110,7 +115,7 @@ impl Demand<'_> {
         let Task { request, replicas: mut next, .. } = self.tasks[task];
         while let Some(replica) = next {
             if let Some(entry) = self.entry(request, self.replicas[replica].site) {
-                self.entries[entry].replicas.remove(&mut self.replicas, replica);
+                self.behind.at_mut(entry.position()).remove(&mut self.replicas, replica);
                 self.lower(entry);
             }
             next = self.replicas[replica].sibling;
@@ -167,11 +172,9 @@ impl Demand<'_> {
         let taken =
             Taken { locality, host_relaxed: is_relaxed(host), rack_relaxed: is_relaxed(rack) };
 
-        let nearest = host.or(rack).and_then(|entry| self.entries[entry].replicas.first());
-        if let Some(task) = nearest
-            .map(|replica| self.replicas[replica].task)
-            .or(self.requests[request].queued.first())
-        {
+        if let Some(oldest) = self.requests[request].queued.first() {
+            let nearest = host.or(rack).and_then(|entry| self.behind.at(entry.position()).first());
+            let task = nearest.map_or(oldest, |replica| self.replicas[replica].task);
             self.dequeue(task);
             return Ok((task, taken));
         }

@@ -269,6 +269,38 @@ pub unsafe extern "C" fn hsmrpl_set_count(
     })
 }
 
+/// One count for `hsmrpl_set_counts`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct hsmrpl_count {
+    /// A host or a rack.
+    pub place: hsmrpl_place,
+    /// How many tasks prefer it.
+    pub tasks: u32,
+    /// Flag, as in `hsmrpl_set_count`.
+    pub strict: u32,
+}
+
+/// `hsmrpl_set_count` for each of the `length` counts in order, and much faster on a large cluster.
+/// A count of zero that is not strict is removed.
+/// Errors: MIXED_DEMAND; FULL unless there is room for all new counts before any is removed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hsmrpl_set_counts(
+    kernel: *mut hsmrpl_kernel,
+    request: hsmrpl_request,
+    counts: *const hsmrpl_count,
+    length: usize,
+) -> hsmrpl_status {
+    let convert = |&hsmrpl_count { place, tasks, strict }| {
+        let count = Count { tasks, relaxed: strict == 0 };
+        (Place(place), (count != Count::default()).then_some(count))
+    };
+    status(|| {
+        Ok(open(kernel)?
+            .set_counts(RequestId(request), array(counts, length)?.iter().map(convert))?)
+    })
+}
+
 /// Removes a request's count for a host or a rack. A count of zero would still take memory.
 /// Errors: MIXED_DEMAND.
 #[unsafe(no_mangle)]

@@ -7,6 +7,7 @@ use crate::policy::{Choosiness, Patience, Polls};
 use crate::queues::Queue;
 use crate::resources::Wide;
 use crate::storage::{Ix, Links, List, Table, listed};
+use crate::time::Stamp;
 use crate::{Instant, QueueId, RequestConfig, Resources, Role};
 
 /// What the caller says of a job.
@@ -84,6 +85,8 @@ pub(crate) struct Job {
     pub polls: Polls,
     /// Rises whenever the caller changes the job, which ends the wait of its parked requests.
     pub changes: u32,
+    /// When its alarm will have it ranked again.
+    pub(super) renewal: Option<Stamp>,
     pub(super) unsettled: bool,
     unsettled_links: Links<Job>,
 }

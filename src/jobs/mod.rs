@@ -13,7 +13,8 @@ pub(crate) use rank::Ranker;
 use rank::Seniority;
 
 use crate::queues::Needs;
-use crate::storage::{Arena, Forest, Ix, List, Table, Tree, total_bytes};
+use crate::storage::{Alarms, Arena, Forest, Ix, List, Records, Table, Tree, total_bytes};
+use crate::time::Stamp;
 use crate::{Capacity, Error, Instant, JobId, Limits, Result};
 
 /// The runnable jobs of one leaf that want something. Idle jobs are in no line, and cost nothing.
@@ -37,17 +38,14 @@ pub(crate) struct Jobs<'m> {
     pub table: Table<'m, Job>,
     pub by_rank: Forest<'m, Job, Rank, Needs>,
     pub by_age: Forest<'m, Job, Seniority>,
-    by_expiry: Forest<'m, Job, Instant>,
-    expiring: Tree<Job>,
-    /// No rank expires before this.
-    next_expiry: Instant,
+    renewals: Alarms<'m, Job>,
     unsettled: List<Job, Unsettled>,
     arrivals: u32,
     in_line: u32,
 }
 
 impl<'m> Jobs<'m> {
-    /// The most ranks that one heartbeat renews. The rest wait for the next.
+    /// The most ranks that one decision renews. The rest wait for the next.
     const RENEWALS: usize = 256;
 
     pub const fn bytes(limits: &Limits) -> usize {
@@ -55,7 +53,7 @@ impl<'m> Jobs<'m> {
             Table::<Job>::bytes(limits.jobs),
             Forest::<Job, Rank, Needs>::bytes(limits.jobs),
             Forest::<Job, Seniority>::bytes(limits.jobs),
-            Forest::<Job, Instant>::bytes(limits.jobs),
+            Alarms::<Job>::bytes(limits.jobs),
         ])
     }
 
@@ -64,9 +62,7 @@ impl<'m> Jobs<'m> {
             table: Table::new(arena, limits.jobs)?,
             by_rank: Forest::new(arena, limits.jobs)?,
             by_age: Forest::new(arena, limits.jobs)?,
-            by_expiry: Forest::new(arena, limits.jobs)?,
-            expiring: Tree::default(),
-            next_expiry: Instant::default(),
+            renewals: Alarms::new(arena, limits.jobs)?,
             unsettled: List::default(),
             arrivals: 0,
             in_line: 0,
@@ -74,13 +70,12 @@ impl<'m> Jobs<'m> {
     }
 
     pub fn copy_from(&mut self, source: &Jobs<'_>) -> Option<()> {
-        (self.expiring, self.unsettled, self.arrivals) =
-            (source.expiring, source.unsettled, source.arrivals);
+        (self.unsettled, self.arrivals) = (source.unsettled, source.arrivals);
         self.in_line = source.in_line;
         self.table.copy_from(&source.table)?;
         self.by_rank.copy_from(&source.by_rank)?;
         self.by_age.copy_from(&source.by_age)?;
-        self.by_expiry.copy_from(&source.by_expiry)
+        self.renewals.copy_from(&source.renewals)
     }
 
     pub fn resolve(&self, job: JobId) -> Result<Ix<Job>> {
@@ -99,6 +94,7 @@ impl<'m> Jobs<'m> {
         if self.table[job].unsettled {
             self.unsettled.remove(&mut self.table, job);
         }
+        self.renewals.cancel(job);
         self.table.remove(job);
     }
 
@@ -115,25 +111,25 @@ impl<'m> Jobs<'m> {
     }
 
     pub fn unsettle_line(&mut self, line: Line) {
-        let mut next = self.by_rank.first(line.by_rank, |_| true);
+        let mut next = line.by_rank.first();
         while let Some(job) = next {
             self.unsettle(job);
-            next = self.by_rank.next(job, |_| true);
+            next = self.by_rank.after(job);
         }
     }
 
     pub fn unsettle_expired(&mut self, now: Instant) {
-        if now < self.next_expiry {
-            return;
-        }
-        let mut next = self.by_expiry.first(self.expiring, |()| true);
         for _ in 0..Self::RENEWALS {
-            let expiry = next.and_then(|job| self.by_expiry.get(job));
-            self.next_expiry = expiry.map_or(Instant(u64::MAX), |(&at, ())| at);
-            let Some(job) = next.filter(|_| self.next_expiry <= now) else { return };
+            let Some(job) = self.renewals.take_due(now) else { return };
+            self.table[job].renewal = None;
             self.unsettle(job);
-            next = self.by_expiry.next(job, |()| true);
         }
+    }
+
+    /// A hint that the job will soon change, and take a new place.
+    pub fn prefetch(&self, job: Ix<Job>) {
+        self.table.prefetch(job);
+        self.by_rank.prefetch(job);
     }
 
     pub fn take_unsettled(&mut self) -> Option<Ix<Job>> {
@@ -145,17 +141,25 @@ impl<'m> Jobs<'m> {
 
     /// Puts a job in its place in the line or, given `None`, takes it out.
     pub fn stand(&mut self, line: &mut Line, job: Ix<Job>, standing: Option<&Standing>) {
-        self.in_line = self.in_line + u32::from(standing.is_some())
-            - u32::from(self.by_rank.get(job).is_some());
-        let expires = standing.and_then(|standing| standing.expires);
-        self.next_expiry = expires.map_or(self.next_expiry, |at| at.min(self.next_expiry));
-        self.by_expiry.set(&mut self.expiring, job, expires.map(|at| (at, ())));
+        let seniority = standing.map(|standing| standing.rank.seniority());
+        let old_seniority = self.rank_in_line(job).map(|rank| rank.seniority());
+        if seniority != old_seniority {
+            self.in_line =
+                self.in_line + u32::from(seniority.is_some()) - u32::from(old_seniority.is_some());
+            self.by_age.set(&mut line.by_age, job, seniority.map(|seniority| (seniority, ())));
+        }
         self.by_rank.set(
             &mut line.by_rank,
             job,
             standing.map(|standing| (standing.rank, standing.needs)),
         );
-        self.by_age.set(&mut line.by_age, job, standing.map(|_| (self.table[job].seniority(), ())));
+        // An alarm that is too early stays: most changes put the expiry off, and a renewal is cheap.
+        if let Some(expires) = standing.and_then(|standing| standing.expires)
+            && self.table[job].renewal.is_none_or(|renewal| Stamp::from(expires) < renewal)
+        {
+            self.table[job].renewal = Some(expires.into());
+            self.renewals.set(job, expires);
+        }
     }
 
     /// How many jobs are in the lines of all leaves.

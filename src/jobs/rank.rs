@@ -30,6 +30,12 @@ impl Rank {
 /// The order of age, in which only a job's own priority counts for more.
 pub(crate) type Seniority = (Reverse<i32>, Instant, u32);
 
+impl Rank {
+    pub(super) fn seniority(&self) -> Seniority {
+        (self.priority, self.since, self.arrival)
+    }
+}
+
 /// Everything outside a job that its rank depends on.
 pub(crate) struct Ranker<'a> {
     pub leaf: &'a QueueConfig,
@@ -60,8 +66,11 @@ impl Ranker<'_> {
             Policy::Fair => (self.claim(job).standing(self.leaf.sharing, self.scale).1, NEVER),
             Policy::Fifo => ([0, 0], NEVER),
         };
-        let (priority, since, arrival) = job.seniority();
-        (Rank { priority, by_policy, since, arrival }, (holds_ms != NEVER).then_some(holds_ms))
+        let Job { config, since, arrival, .. } = *job;
+        (
+            Rank { priority: Reverse(config.priority), by_policy, since, arrival },
+            (holds_ms != NEVER).then_some(holds_ms),
+        )
     }
 
     fn claim<'j>(&self, job: &'j Job) -> Claim<'j> {
@@ -76,8 +85,7 @@ impl Ranker<'_> {
 
     /// The inputs of Eq. 1-3, and how long they hold if nothing happens.
     pub fn factors(&self, job: &Job) -> (Factors, u64) {
-        let estimates =
-            self.leaf.policy == Policy::Hsmrpl && self.settings.rules.has(Rule::Estimates);
+        let estimates = self.leaf.follows(Rule::Estimates, self.settings);
         let (head_start_ms, (task_ms, task_holds_ms), size) = if estimates {
             (self.settings.beats(HEAD_START), self.estimate_task_ms(job), job.load.work())
         } else {
@@ -101,11 +109,5 @@ impl Ranker<'_> {
         let Some(age_ms) = job.running.mean_ms(self.now) else { return (finished_ms, NEVER) };
         let age = Stepped::new(age_ms);
         (finished_ms.max(age.ms), finished_ms.max(age.next_ms).saturating_sub(age_ms))
-    }
-}
-
-impl Job {
-    pub(super) fn seniority(&self) -> Seniority {
-        (Reverse(self.config.priority), self.since, self.arrival)
     }
 }

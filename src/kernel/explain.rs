@@ -5,7 +5,7 @@ use crate::demand::Request;
 use crate::jobs::Job;
 use crate::queues::Queues;
 use crate::storage::Ix;
-use crate::{Factors, Instant, JobId, Policy, QueueId, Resources, Result, Role, Rule};
+use crate::{Factors, Instant, JobId, QueueId, Resources, Result, Role};
 
 /// The one thing that most stands between a job and its next task.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +46,7 @@ impl Kernel<'_> {
     pub fn explain(&mut self, job: JobId, now: Instant) -> Result<Option<Obstacle>> {
         let job = self.jobs.resolve(job)?;
         self.state.clock.advance(now);
-        self.settle();
+        self.renew_ranks();
         let requests = &self.demand.requests;
         let mut waiting = self.jobs[job].waiting.iter(requests).map(|request| &requests[request]);
         let first = waiting.next();
@@ -97,10 +97,7 @@ impl Kernel<'_> {
 
     fn holds_reduces_back(&self, request: &Request) -> bool {
         let job = &self.jobs[request.job];
-        let is_default = self.queues.table[job.leaf].config().policy == Policy::Hsmrpl;
-        is_default
-            && self.state.settings.rules.has(Rule::LateReduces)
-            && job.load.would_idle(&request.config)
+        job.holds_back(request, self.queues.table[job.leaf].config(), &self.state.settings)
     }
 
     /// What keeps the job from nodes that have room.

@@ -3,8 +3,8 @@
 use super::Kernel;
 use crate::demand::{Reach, Request};
 use crate::policy::{Candidate, Offer, Pick, Turn};
-use crate::queues::{Queue, Room};
-use crate::storage::Ix;
+use crate::queues::{Needs, Queue, Room};
+use crate::storage::{Ix, Records};
 use crate::{
     Capacity, Decision, Error, Grant, Instant, JobId, Locality, NodeId, RequestId, Reservation,
     Resources, Result, Role, TaskId, Wait, WaitReason,
@@ -18,7 +18,8 @@ impl Kernel<'_> {
     /// [`Error::StaleHandle`].
     pub fn on_heartbeat(&mut self, node: NodeId, free: &Resources, now: Instant) -> Result<()> {
         let node = self.cluster.resolve(node)?;
-        self.jobs.unsettle_expired(self.state.clock.advance(now));
+        self.state.clock.advance(now);
+        self.demand.sites.table.prefetch(self.cluster.nodes[node].address.host);
         let heartbeats = &mut self.state.counters.heartbeats;
         *heartbeats = heartbeats.wrapping_add(1);
         self.state.offer =
@@ -101,12 +102,14 @@ impl Kernel<'_> {
     fn pick(&mut self, offer: &mut Offer) -> Option<Pick> {
         let capacity = self.cluster.nodes[offer.node].capacity();
         let (free, capacity) = (Room::new(&offer.free, &offer.free), Room::new(capacity, capacity));
-        let mut leaf = None;
+        let wanted = |needs: &Needs| needs.may_fit_or_reserve(free, capacity);
+        let mut leaf = self.queues.next_leaf(None, wanted)?;
+        self.renew_ranks();
         loop {
-            leaf = self.queues.next_leaf(leaf, |needs| needs.may_fit_or_reserve(free, capacity));
-            if let Some(pick) = self.in_leaf(leaf?, offer, |turn| turn.pick()) {
+            if let Some(pick) = self.in_leaf(leaf, offer, |turn| turn.pick()) {
                 return Some(pick);
             }
+            leaf = self.queues.next_leaf(Some(leaf), wanted)?;
         }
     }
 

@@ -66,7 +66,7 @@ impl Limits {
             Jobs::bytes(self),
             Demand::bytes(self),
             History::bytes(self.history),
-            if cfg!(feature = "planner") && self.planned_slots > 0 {
+            if cfg!(feature = "full") && self.planned_slots > 0 {
                 Planner::bytes(planner_limits(self.planned_slots))
             } else {
                 0
@@ -89,12 +89,13 @@ impl<'m> Kernel<'m> {
 
     fn carve(arena: &mut Arena<'m>, limits: Limits) -> Option<Self> {
         Some(Self {
+            // First, so that its counts start where the block does, on a cache line if that is.
+            demand: Demand::new(arena, &limits)?,
             cluster: Cluster::new(arena, &limits)?,
             queues: Queues::new(arena, &limits)?,
             jobs: Jobs::new(arena, &limits)?,
-            demand: Demand::new(arena, &limits)?,
             history: History::new(arena, limits.history)?,
-            planner: if cfg!(feature = "planner") && limits.planned_slots > 0 {
+            planner: if cfg!(feature = "full") && limits.planned_slots > 0 {
                 Some(Planner::carve(arena, planner_limits(limits.planned_slots))?)
             } else {
                 None
@@ -154,7 +155,7 @@ impl<'m> Kernel<'m> {
     }
 
     fn scale(&self) -> Scale<'_> {
-        Scale { total: self.cluster.total(), resource_types: self.state.settings.resource_types }
+        self.cluster.scale(&self.state.settings)
     }
 
     fn ranker(&self, leaf: Ix<Queue>) -> Ranker<'_> {
@@ -176,6 +177,13 @@ impl<'m> Kernel<'m> {
             let standing = self.standing(job);
             self.stand(job, self.jobs[job].load.demand(), standing.as_ref());
         }
+    }
+
+    /// The same, and with the passing of time. That moves no queue, so it can wait until a leaf has
+    /// its turn, and a heartbeat that can grant nothing does not pay for it.
+    fn renew_ranks(&mut self) {
+        self.jobs.unsettle_expired(self.state.clock.now());
+        self.settle();
     }
 
     fn standing(&self, index: Ix<Job>) -> Option<Standing> {
@@ -206,11 +214,7 @@ impl<'m> Kernel<'m> {
     }
 
     fn reorder(&mut self, queue: Ix<Queue>) {
-        let scale = Scale {
-            total: self.cluster.total(),
-            resource_types: self.state.settings.resource_types,
-        };
-        self.queues.reorder(queue, scale);
+        self.queues.reorder(queue, self.cluster.scale(&self.state.settings));
     }
 
     /// Orders afresh the jobs and the children of each queue that is `affected`.

@@ -3,10 +3,14 @@
 use super::Kernel;
 use crate::demand::{Form, Request};
 use crate::error::ensure;
-use crate::storage::Ix;
+use crate::storage::{Ix, PREFETCHES};
 use crate::{
-    Capacity, Count, Error, Instant, JobId, Place, RequestConfig, RequestId, Resources, Result,
+    Capacity, Count, CountList, Error, Instant, JobId, Place, RequestConfig, RequestId, Resources,
+    Result,
 };
+
+/// How many counts are fetched from memory together.
+const COUNTS_AT_ONCE: usize = 64;
 
 impl Kernel<'_> {
     /// Adds a request that wants nothing yet. Give its demand with [`Kernel::add_task`], or with
@@ -88,6 +92,25 @@ impl Kernel<'_> {
         let request = self.resolve_in_form(request, Form::Counts)?;
         if self.demand.set_count(request, place, count)? {
             self.note_demand(request, Form::Counts);
+        }
+        Ok(())
+    }
+
+    /// [`Kernel::set_count`] for several places, in order. On a large cluster it is much faster.
+    ///
+    /// # Errors
+    /// Those of `set_count`. There must be room for all new counts before any is removed.
+    pub fn set_counts(&mut self, request: RequestId, mut counts: impl CountList) -> Result<()> {
+        let index = self.resolve_in_form(request, Form::Counts)?;
+        self.demand.ensure_room_to_set(index, counts.clone())?;
+        self.jobs.prefetch(self.demand.requests[index].job);
+        while counts.len() > 0 {
+            if PREFETCHES {
+                self.demand.prefetch_counts(index, counts.clone().take(COUNTS_AT_ONCE));
+            }
+            for (place, count) in counts.by_ref().take(COUNTS_AT_ONCE) {
+                self.set_count(request, place, count)?;
+            }
         }
         Ok(())
     }

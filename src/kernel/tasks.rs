@@ -1,11 +1,11 @@
 //! Tasks: added one by one, started, ended and refused.
 
 use super::Kernel;
-use crate::demand::{DataSites, Form, MAX_REPLICAS, Request, Run, Taken, Task};
+use crate::demand::{DataSites, Form, InRequest, MAX_REPLICAS, Request, Run, Taken, Task};
 use crate::error::ensure;
 use crate::policy::Parked;
 use crate::queues::Queues;
-use crate::storage::Ix;
+use crate::storage::{Ix, List, Records};
 use crate::{
     Error, Instant, Locality, NodeId, Outcome, Refusal, RequestId, Resources, Result, Role, TaskId,
 };
@@ -79,6 +79,7 @@ impl Kernel<'_> {
         ensure(run.is_some() || outcome == Outcome::Cancelled, Error::WrongTaskState)?;
         self.state.clock.advance(now);
         if let Some(run) = run {
+            self.prefetch_end(task, &run);
             if outcome == Outcome::Finished && run.is_timed {
                 self.learn_from(request, &run);
             }
@@ -91,6 +92,14 @@ impl Kernel<'_> {
         self.demand.delete_task(task);
         self.delete_if_spent(request);
         Ok(())
+    }
+
+    fn prefetch_end(&self, task: Ix<Task>, run: &Run) {
+        let request = self.demand.tasks[task].request;
+        self.demand.requests.prefetch(request);
+        self.cluster.nodes.prefetch_handle(run.node.0);
+        List::<Task, InRequest>::prefetch_neighbours(&self.demand.tasks, task);
+        self.jobs.prefetch(self.demand.requests[request].job);
     }
 
     fn learn_from(&mut self, request: Ix<Request>, run: &Run) {
@@ -169,8 +178,13 @@ impl Kernel<'_> {
     fn note_refusal(&mut self, request: Ix<Request>, why: Refusal) -> Parked {
         self.state.counters.refusals = self.state.counters.refusals.wrapping_add(1);
         let job = &self.jobs[self.demand.requests[request].job];
-        let short_of_room = (why == Refusal::QueueLimit).then(|| &self.queues.table[job.leaf]);
-        Parked::new(job, short_of_room, self.state.clock.now(), &self.state.settings)
+        Parked::new(
+            job,
+            &self.queues.table[job.leaf],
+            why,
+            self.state.clock.now(),
+            &self.state.settings,
+        )
     }
 
     pub(super) fn change_wanted(&mut self, request: Ix<Request>, change: i32) {

@@ -7,7 +7,8 @@ use crate::jobs::Job;
 use crate::locality::Epoch;
 use crate::queues::Queues;
 use crate::storage::Ix;
-use crate::{Instant, Locality, LocalizationId, Policy, Role, Rule, Settings};
+use crate::time::Stamp;
+use crate::{Instant, Locality, LocalizationId, QueueConfig, Role, Rule, Settings};
 
 /// How long a job has held out for nodes with its data.
 #[derive(Clone, Copy, Default)]
@@ -15,14 +16,14 @@ pub(crate) struct Patience {
     /// When its data's places became known.
     pub arrived: Option<Epoch>,
     /// When it first let a node go by, since it last got a local task.
-    pub passed_over: Option<Instant>,
+    pub passed_over: Option<Stamp>,
 }
 
 impl Patience {
     /// How long the job has held out, while it still refuses some nodes.
     pub fn holding_out_ms(&self, now: Instant, settings: &Settings) -> Option<u64> {
         self.passed_over
-            .map(|since| now.since(since))
+            .map(|since| since.age_ms(now))
             .filter(|&ms| ms < settings.beats(WAIT_FOR_RACK))
     }
 }
@@ -46,9 +47,16 @@ pub(super) fn waits_in_vain(request: &Request) -> bool {
     request.tally.on_live_hosts == 0 || request.total.tasks / CROWDED >= request.tally.wanted
 }
 
+impl Job {
+    /// [`Rule::LateReduces`].
+    pub fn holds_back(&self, request: &Request, leaf: &QueueConfig, settings: &Settings) -> bool {
+        self.load.would_idle(&request.config) && leaf.follows(Rule::LateReduces, settings)
+    }
+}
+
 impl Turn<'_, '_> {
     fn follows(&self, rule: Rule) -> bool {
-        self.leaf().config().policy == Policy::Hsmrpl && self.settings.rules.has(rule)
+        self.leaf().config().follows(rule, self.settings)
     }
 
     /// `None` lets the job's next request have a say.
@@ -57,7 +65,9 @@ impl Turn<'_, '_> {
         let (job, request) = (&self.jobs[job], &self.demand.requests[candidate.request]);
         let (stance, held_back) = match candidate.reach {
             _ if self.is_surplus(job, request) => (None, true),
-            _ if self.would_idle(job, request) => (Some(Stance::Spare(candidate)), false),
+            _ if job.holds_back(request, self.leaf().config(), self.settings) => {
+                (Some(Stance::Spare(candidate)), false)
+            }
             _ if keeps_off => (Some(Stance::Decline), true),
             Reach::Unplaced if self.has_had_its_spread(request) => (Some(Stance::Decline), true),
             Reach::Local(_) | Reach::Away if self.is_likely_stale(job, request, candidate) => {
@@ -94,14 +104,14 @@ impl Turn<'_, '_> {
             && self.follows(Rule::BoundedWait)
             && self.jobs[job].patience.passed_over.is_none()
         {
-            self.jobs[job].patience.passed_over = Some(self.now);
+            self.jobs[job].patience.passed_over = Some(self.now.into());
             self.jobs.unsettle(job);
         }
     }
 
     /// [`Rule::BoundedWait`].
     fn settles_for(&self, job: &Job, request: &Request, candidate: Candidate) -> bool {
-        let waited_ms = job.patience.passed_over.map_or(0, |since| self.now.since(since));
+        let waited_ms = job.patience.passed_over.map_or(0, |since| since.age_ms(self.now));
         let is_hopeless = waits_in_vain(request);
         let takes_rack = is_hopeless || waited_ms >= self.settings.beats(WAIT_FOR_NODE);
         let takes_any = (is_hopeless && !request.tally.names_only_live_racks())
@@ -112,12 +122,8 @@ impl Turn<'_, '_> {
 
     /// [`Rule::OldestShare`].
     pub(super) fn pick_for_oldest(&mut self) -> Option<Pick> {
-        let line = self.leaf().line;
-        let mut job = self
-            .jobs
-            .by_age
-            .first(line.by_age, |()| true)
-            .filter(|_| self.follows(Rule::OldestShare))?;
+        let mut job =
+            self.leaf().line.by_age.first().filter(|_| self.follows(Rule::OldestShare))?;
         let priority = self.jobs[job].config.priority;
         for _ in 0..OLDEST_TRIED {
             let oldest = &self.jobs[job];
@@ -135,9 +141,7 @@ impl Turn<'_, '_> {
                     self.start_waiting(job, candidate);
                     return None;
                 }
-                Stance::Spare(_) | Stance::Decline => {
-                    job = self.jobs.by_age.next(job, |()| true)?
-                }
+                Stance::Spare(_) | Stance::Decline => job = self.jobs.by_age.after(job)?,
             }
         }
         None
@@ -175,11 +179,6 @@ impl Turn<'_, '_> {
         unreflected >= left
             && unreflected + left <= FEW_TASKS
             && !self.cluster_has_room_but_for(job.reported_demand)
-    }
-
-    /// [`Rule::LateReduces`].
-    fn would_idle(&self, job: &Job, request: &Request) -> bool {
-        job.load.would_idle(&request.config) && self.follows(Rule::LateReduces)
     }
 
     /// [`Rule::Spread`].

@@ -38,7 +38,7 @@ impl Turn<'_, '_> {
     /// The master chooses which task runs where, so only this number can take effect. Each
     /// heartbeat plans afresh, and a wrong plan lasts no longer than that.
     pub(super) fn planned_quota(&mut self, job: Ix<Job>, request: Ix<Request>) -> Option<u32> {
-        if !cfg!(feature = "planner") {
+        if !cfg!(feature = "full") {
             return None;
         }
         if let Some((_, quota)) = self.offer.quota.filter(|&(planned, _)| planned == request) {

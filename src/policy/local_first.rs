@@ -6,7 +6,7 @@ use crate::Policy;
 use crate::demand::Reach;
 use crate::jobs::{Job, Rank};
 use crate::queues::{Needs, Queues, Room};
-use crate::storage::Ix;
+use crate::storage::{Ix, PREFETCHES, Records};
 
 /// What a job makes of the node.
 #[derive(Clone, Copy)]
@@ -26,6 +26,9 @@ const RESERVING: u32 = 4;
 /// How many jobs, from the top of those that pass, are noted as passed over. Only these can be
 /// given non-local work, and the others move up as they are served.
 const NOTED: u32 = 32;
+
+/// How many jobs are fetched from memory together, once the first has let the node go by.
+const LOOKAHEAD: u32 = 8;
 
 /// What a search has come across, short of a job that takes the node.
 #[derive(Default)]
@@ -81,6 +84,9 @@ impl Turn<'_, '_> {
             let Some(job) = next.filter(is_ahead) else {
                 return best_local.map(|(_, candidate)| Pick::Grant(candidate));
             };
+            if PREFETCHES && steps % LOOKAHEAD == 1 {
+                self.prefetch_from(job);
+            }
             match self.stance(job) {
                 Stance::Take(candidate) if candidate.fits => return Some(Pick::Grant(candidate)),
                 Stance::Take(candidate)
@@ -97,6 +103,20 @@ impl Turn<'_, '_> {
                 _ => {}
             }
             (steps, previous) = (steps + 1, Some(job));
+        }
+    }
+
+    /// A hint for the stances of the next few jobs, so that their waits for memory overlap.
+    fn prefetch_from(&self, first: Ix<Job>) {
+        let mut jobs = heapless::Vec::<_, { LOOKAHEAD as usize }>::new();
+        let mut next = Some(first);
+        while let Some(job) = next.filter(|&job| jobs.push(job).is_ok()) {
+            self.jobs.table.prefetch(job);
+            next = self.jobs.by_rank.after(job);
+        }
+        for request in jobs.iter().filter_map(|&job| self.jobs[job].waiting.first()) {
+            self.demand.prefetch_search(request, self.offer.address.host);
+            self.demand.requests.prefetch(request);
         }
     }
 

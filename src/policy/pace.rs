@@ -3,14 +3,16 @@
 //! A master learns of grants only when it calls, and the counts that it sends on that call were
 //! worked out before. These records say how far its counts lag behind.
 
+use crate::time::Stamp;
 use crate::{Instant, Settings};
 
 /// The calls of a job's master.
 #[derive(Clone, Copy, Default)]
+#[repr(Rust, packed(2))]
 pub(crate) struct Polls {
     /// Wraps. What is stamped with it lapses long before.
     serial: u16,
-    latest: Option<Instant>,
+    latest: Option<Stamp>,
 }
 
 impl Polls {
@@ -18,17 +20,18 @@ impl Polls {
     const SILENCE: u32 = 3;
 
     pub fn record(&mut self, now: Instant) {
-        *self = Self { serial: self.serial.wrapping_add(1), latest: Some(now) };
+        *self = Self { serial: self.serial.wrapping_add(1), latest: Some(now.into()) };
     }
 
     /// Whether another call can be expected soon.
     pub fn are_current(&self, now: Instant, settings: &Settings) -> bool {
-        self.latest.is_some_and(|latest| now.since(latest) < settings.beats(Self::SILENCE))
+        self.latest.is_some_and(|latest| latest.age_ms(now) < settings.beats(Self::SILENCE))
     }
 }
 
 /// A number that holds from one call of the master to the next.
 #[derive(Clone, Copy, Default)]
+#[repr(Rust, packed)]
 pub(crate) struct Window<N> {
     serial: u16,
     value: N,

@@ -6,6 +6,7 @@ use crate::demand::Request;
 use crate::jobs::Job;
 use crate::queues::Queues;
 use crate::storage::Ix;
+use crate::time::Stamp;
 use crate::{Instant, Planning, Policy, Settings};
 
 /// How many jobs, from the top, may keep off a slow node.
@@ -23,7 +24,7 @@ pub(crate) struct Choosiness {
     /// The offer that it keeps off.
     offer: Option<u32>,
     /// When it first kept off a slow node, since it last got a task elsewhere.
-    since: Option<Instant>,
+    since: Option<Stamp>,
 }
 
 impl Choosiness {
@@ -37,7 +38,7 @@ impl Job {
     /// How long the job has kept off slow nodes, while it still does.
     pub fn awaiting_fast_node_ms(&self, now: Instant, settings: &Settings) -> Option<u64> {
         let longest_ms = self.task_ms().saturating_mul(2).min(settings.beats(LONGEST));
-        self.choosiness.since.map(|since| now.since(since)).filter(|&ms| ms < longest_ms)
+        self.choosiness.since.map(|since| since.age_ms(now)).filter(|&ms| ms < longest_ms)
     }
 }
 
@@ -53,7 +54,7 @@ impl Turn<'_, '_> {
         let within_reach = leaf.usage().plus(&unused).least(&leaf.config().maximum).memory();
         let mut memory_left = within_reach as f32 * lead.waves * CAUTION;
 
-        let mut next = self.jobs.by_rank.first(leaf.line.by_rank, |_| true);
+        let mut next = leaf.line.by_rank.first();
         for position in 0..CHOOSY {
             let Some(job) = next else { return };
             memory_left -= self.jobs[job].load.waiting_memory() as f32;
@@ -62,7 +63,7 @@ impl Turn<'_, '_> {
                 return;
             }
             self.jobs[job].choosiness.offer = planned.unwrap_or(true).then_some(self.offer.serial);
-            next = self.jobs.by_rank.next(job, |_| true);
+            next = self.jobs.by_rank.after(job);
         }
     }
 
@@ -75,7 +76,7 @@ impl Turn<'_, '_> {
         {
             return false;
         }
-        choosiness.since.get_or_insert(self.now);
+        choosiness.since.get_or_insert(self.now.into());
         self.jobs[job].awaiting_fast_node_ms(self.now, self.settings).is_some()
     }
 

@@ -8,7 +8,7 @@ use crate::nodes::Cluster;
 use crate::queues::{Queue, Queues, Room};
 use crate::storage::{Ix, List};
 use crate::swarm::Planner;
-use crate::{Instant, Locality, Policy, Resources, Role, Settings};
+use crate::{Instant, Locality, Policy, Refusal, Resources, Role, Settings};
 
 /// A request that the node could take, now or once it has room.
 #[derive(Clone, Copy)]
@@ -29,10 +29,12 @@ pub(crate) enum Pick {
 /// A refused request. It is left alone until its job changes, its leaf gains room where that was
 /// the trouble, or some time has passed.
 #[derive(Clone, Copy)]
+#[repr(Rust, packed(2))]
 pub(crate) struct Parked {
     until: Instant,
     job_changes: u32,
-    leaf_changes: Option<u32>,
+    leaf_changes: u32,
+    awaits_room: bool,
     /// Only a reservation was refused, so the request may still be granted where it fits.
     may_be_granted: bool,
 }
@@ -41,16 +43,12 @@ impl Parked {
     /// Heartbeat intervals.
     const LONGEST: u32 = 3;
 
-    pub fn new(
-        job: &Job,
-        short_of_room: Option<&Queue>,
-        now: Instant,
-        settings: &Settings,
-    ) -> Self {
+    pub fn new(job: &Job, leaf: &Queue, why: Refusal, now: Instant, settings: &Settings) -> Self {
         Self {
             until: now.plus(settings.beats(Self::LONGEST)),
             job_changes: job.changes,
-            leaf_changes: short_of_room.map(|leaf| leaf.changes),
+            leaf_changes: leaf.changes,
+            awaits_room: why == Refusal::QueueLimit,
             may_be_granted: false,
         }
     }
@@ -61,9 +59,9 @@ impl Parked {
     }
 
     fn holds(&self, job: &Job, leaf: &Queue, now: Instant) -> bool {
-        now < self.until
+        now < { self.until }
             && job.changes == self.job_changes
-            && self.leaf_changes.is_none_or(|changes| changes == leaf.changes)
+            && (!self.awaits_room || leaf.changes == self.leaf_changes)
     }
 }
 

@@ -3,7 +3,7 @@
 use core::num::NonZeroU32;
 
 use crate::error::{Error, Result, ensure};
-use crate::{Exponents, Resources};
+use crate::{Exponents, Resources, Rule, Settings};
 
 /// A queue's settings. The first five place it among its siblings; the rest matter in a leaf.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,6 +65,11 @@ impl QueueConfig {
             ensure(is_share(node) && is_share(rack), Error::OutOfRange("delay"))?;
         }
         self.exponents_in_force().check()
+    }
+
+    /// Whether a rule of the default policy is in force in a leaf with these settings.
+    pub(crate) fn follows(&self, rule: Rule, settings: &Settings) -> bool {
+        self.policy == Policy::Hsmrpl && settings.rules.has(rule)
     }
 
     pub(crate) fn exponents_in_force(&self) -> Exponents {

@@ -6,26 +6,32 @@ use crate::storage::Summary;
 /// A lower bound on several sizes. It can say that none of them fits, but not that one does.
 #[derive(Clone, Copy, PartialEq)]
 struct Floor {
-    first: u32,
-    second: u16,
+    first: u16,
+    second: u8,
     /// One bit per further type: whether all of the sizes need some.
-    further: u16,
+    further: u8,
 }
 
 impl Default for Floor {
     /// The floor of no size at all, which fits in nothing.
     fn default() -> Self {
-        Self { first: u32::MAX, second: u16::MAX, further: u16::MAX }
+        Self { first: u16::MAX, second: u8::MAX, further: u8::MAX }
     }
+}
+
+/// An amount as a float with 11 significant bits, which keeps the order of amounts.
+fn rounded_down(amount: u64) -> u16 {
+    let dropped = (amount >> 10 | 1).ilog2();
+    ((dropped as u16) << 10) + (amount >> dropped) as u16
 }
 
 impl Floor {
     fn of(size: &Resources) -> Self {
         let [first, second, further @ ..] = size.0;
         Self {
-            first: first.try_into().unwrap_or(u32::MAX),
-            second: second.try_into().unwrap_or(u16::MAX),
-            further: further.iter().fold(0, |bits, &amount| bits << 1 | u16::from(amount > 0)),
+            first: rounded_down(first),
+            second: second.try_into().unwrap_or(u8::MAX),
+            further: further.iter().fold(0, |bits, &amount| bits << 1 | u8::from(amount > 0)),
         }
     }
 

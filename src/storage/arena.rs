@@ -6,6 +6,8 @@ use core::mem::{self, MaybeUninit};
 use core::ops::{Index, IndexMut, Range};
 use core::slice;
 
+use super::prefetch::prefetch;
+
 /// What is left of the caller's block.
 pub(crate) struct Arena<'m>(&'m mut [MaybeUninit<u8>]);
 
@@ -33,14 +35,6 @@ impl<'m> Arena<'m> {
         // SAFETY: `taken` is borrowed exclusively for 'm and holds `len` values; it is aligned, as
         // checked here; `MaybeUninit` accepts any bytes.
         start.is_aligned().then(|| unsafe { slice::from_raw_parts_mut(start, len) })
-    }
-
-    /// An array of `len` copies of `value`, or `None` if the block is used up.
-    pub fn filled<T: Copy>(&mut self, len: usize, value: T) -> Option<&'m mut [T]> {
-        let slots = self.uninit(len)?;
-        slots.fill(MaybeUninit::new(value));
-        // SAFETY: every slot has just been written.
-        Some(unsafe { slice::from_raw_parts_mut(slots.as_mut_ptr().cast(), len) })
     }
 }
 
@@ -77,6 +71,11 @@ impl<'m, T: Copy + Default> Slab<'m, T> {
         Some(())
     }
 
+    /// Adds default values until `index` is in range, as far as they fit.
+    pub fn extend_to(&mut self, index: usize) {
+        while self.len <= index && self.push(T::default()).is_some() {}
+    }
+
     pub fn pop(&mut self) -> Option<T> {
         let last = *self.as_slice().last()?;
         self.len -= 1;
@@ -92,6 +91,11 @@ impl<T> Slab<'_, T> {
     pub fn as_slice(&self) -> &[T] {
         // SAFETY: the first `len` slots are initialised.
         unsafe { slice::from_raw_parts(self.slots.as_ptr().cast(), self.len) }
+    }
+
+    /// A hint that the value will soon be used. The index may be out of range.
+    pub fn prefetch(&self, index: usize) {
+        prefetch(self.slots.as_ptr().wrapping_add(index));
     }
 
     /// An index out of range is a fault in the kernel. Tests stop on it; a release build must not

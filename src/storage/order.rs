@@ -3,7 +3,7 @@
 
 use core::mem;
 
-use super::{Arena, Ix, Slab, mix};
+use super::{Arena, Ix, Narrow, Slab, mix};
 
 /// What a subtree says about its members. `Default` is the summary of no member.
 pub(crate) trait Summary: Copy + Default + PartialEq {
@@ -16,7 +16,16 @@ impl Summary for () {
 
 /// One ordered set. Its nodes are in a [`Forest`].
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Tree<T>(Option<Ix<T>>);
+pub(crate) struct Tree<T> {
+    root: Option<Ix<T>>,
+    first: Option<Ix<T>>,
+}
+
+impl<T> Tree<T> {
+    pub fn first(self) -> Option<Ix<T>> {
+        self.first
+    }
+}
 
 const LEFT: bool = false;
 const RIGHT: bool = true;
@@ -28,7 +37,7 @@ struct Node<T, K, S> {
     left: Option<Ix<T>>,
     right: Option<Ix<T>>,
     /// Members of the subtree; zero if the record is in no tree.
-    size: u32,
+    size: Narrow,
     own: S,
     subtree: S,
 }
@@ -79,23 +88,36 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
     }
 
     pub fn summary(&self, tree: Tree<T>) -> S {
-        tree.0.map_or_else(S::default, |root| self.node(root).subtree)
+        self.summary_below(tree.root)
+    }
+
+    fn summary_below(&self, root: Option<Ix<T>>) -> S {
+        root.map_or_else(S::default, |root| self.node(root).subtree)
+    }
+
+    fn size_below(&self, root: Option<Ix<T>>) -> Narrow {
+        root.map_or(0, |root| self.node(root).size)
+    }
+
+    /// A hint that the record will soon move.
+    pub fn prefetch(&self, index: Ix<T>) {
+        self.0.prefetch(index.position());
     }
 
     pub fn len(&self, tree: Tree<T>) -> u32 {
-        tree.0.map_or(0, |root| self.node(root).size)
+        self.size_below(tree.root) as _
     }
 
     /// How many members come before this one.
     pub fn position(&self, mut index: Ix<T>) -> u32 {
-        let mut ahead = self.len(Tree(self.node(index).left));
+        let mut ahead = self.size_below(self.node(index).left);
         while let Some(parent) = self.node(index).parent {
             if self.node(parent).right == Some(index) {
                 ahead += self.node(parent).size - self.node(index).size;
             }
             index = parent;
         }
-        ahead
+        ahead as _
     }
 
     /// Inserts, moves or, given `None`, removes a record. Equal keys keep their order of insertion.
@@ -120,17 +142,18 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
     /// The first member that is `wanted`. `wanted` must hold for a merged summary whenever it holds
     /// for one of the parts.
     pub fn first(&self, tree: Tree<T>, wanted: impl Fn(&S) -> bool) -> Option<Ix<T>> {
-        self.seek(self.descend(tree.0, LEFT, &wanted)?, RIGHT, &wanted)
+        let first = tree.first.filter(|&first| wanted(&self.node(first).own));
+        first.or_else(|| self.seek(self.descend(tree.root, LEFT, &wanted)?, &wanted))
     }
 
     /// The next member after `index` that is `wanted`.
     pub fn next(&self, index: Ix<T>, wanted: impl Fn(&S) -> bool) -> Option<Ix<T>> {
-        self.seek(self.step(index, RIGHT, &wanted)?, RIGHT, &wanted)
+        self.seek(self.step(index, RIGHT, &wanted)?, &wanted)
     }
 
-    fn seek(&self, mut index: Ix<T>, side: bool, wanted: &impl Fn(&S) -> bool) -> Option<Ix<T>> {
+    fn seek(&self, mut index: Ix<T>, wanted: &impl Fn(&S) -> bool) -> Option<Ix<T>> {
         while !wanted(&self.node(index).own) {
-            index = self.step(index, side, wanted)?;
+            index = self.step(index, RIGHT, wanted)?;
         }
         Some(index)
     }
@@ -164,18 +187,27 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
         }
     }
 
+    fn neighbour(&self, index: Ix<T>, side: bool) -> Option<Ix<T>> {
+        self.step(index, side, &|_| true)
+    }
+
+    /// The next member after `index`.
+    pub fn after(&self, index: Ix<T>) -> Option<Ix<T>> {
+        self.neighbour(index, RIGHT)
+    }
+
     /// Most changes of key pass no neighbour, and then the tree keeps its shape.
     fn keeps_order(&self, index: Ix<T>, key: &K) -> bool {
         let side = *key > self.node(index).key;
-        self.step(index, side, &|_| true).is_none_or(|neighbour| {
+        self.neighbour(index, side).is_none_or(|neighbour| {
             let bound = &self.node(neighbour).key;
             if side == RIGHT { key < bound } else { key >= bound }
         })
     }
 
     fn insert(&mut self, tree: &mut Tree<T>, index: Ix<T>, key: K, own: S) {
-        while self.0.len() <= index.position() && self.0.push(Node::default()).is_some() {}
-        let (mut parent, mut side, mut next) = (None, LEFT, tree.0);
+        self.0.extend_to(index.position());
+        let (mut parent, mut side, mut next) = (None, LEFT, tree.root);
         while let Some(above) = next {
             let node = self.node_mut(above);
             node.size += 1;
@@ -185,9 +217,12 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
         }
         *self.node_mut(index) =
             Node { key, parent, left: None, right: None, size: 1, own, subtree: own };
+        if parent == tree.first && side == LEFT {
+            tree.first = Some(index);
+        }
         match parent {
             Some(parent) => *self.node_mut(parent).child_mut(side) = Some(index),
-            None => tree.0 = Some(index),
+            None => tree.root = Some(index),
         }
         while let Some(parent) = self.node(index).parent {
             if heap_priority(parent) > heap_priority(index) {
@@ -198,6 +233,9 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
     }
 
     fn remove(&mut self, tree: &mut Tree<T>, index: Ix<T>) {
+        if tree.first == Some(index) {
+            tree.first = self.after(index);
+        }
         while let (Some(left), Some(right)) = (self.node(index).left, self.node(index).right) {
             let higher = if heap_priority(left) > heap_priority(right) { left } else { right };
             self.lift(tree, higher, index);
@@ -222,7 +260,7 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
         self.node_mut(parent).parent = Some(index);
 
         let Node { left, right, .. } = *self.node(parent);
-        self.node_mut(parent).size = 1 + self.len(Tree(left)) + self.len(Tree(right));
+        self.node_mut(parent).size = 1 + self.size_below(left) + self.size_below(right);
         self.node_mut(parent).subtree = self.summarise(parent);
         (self.node_mut(index).size, self.node_mut(index).subtree) = (size, subtree);
     }
@@ -236,7 +274,7 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
     ) {
         match parent.map(|parent| self.node_mut(parent)) {
             Some(node) => *node.child_mut(node.right == Some(old)) = new,
-            None => tree.0 = new,
+            None => tree.root = new,
         }
         if let Some(new) = new {
             self.node_mut(new).parent = parent;
@@ -245,7 +283,7 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
 
     fn summarise(&self, index: Ix<T>) -> S {
         let node = self.node(index);
-        node.own.merge(self.summary(Tree(node.left))).merge(self.summary(Tree(node.right)))
+        node.own.merge(self.summary_below(node.left)).merge(self.summary_below(node.right))
     }
 
     fn refresh_upward(&mut self, mut next: Option<Ix<T>>) {
@@ -260,14 +298,17 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
 
     /// Whether the order, sizes and summaries of `tree` are right.
     pub fn is_sound(&self, tree: Tree<T>) -> bool {
-        let mut next = self.first(tree, |_| true);
+        let mut next = self.descend(tree.root, LEFT, &|_| true);
+        if next != tree.first {
+            return false;
+        }
         for _ in 0..self.len(tree) {
             let Some(index) = next else { return false };
             let node = self.node(index);
-            next = self.next(index, |_| true);
+            next = self.after(index);
             if next.is_some_and(|next| self.node(next).key < node.key)
                 || node.subtree != self.summarise(index)
-                || node.size != 1 + self.len(Tree(node.left)) + self.len(Tree(node.right))
+                || node.size != 1 + self.size_below(node.left) + self.size_below(node.right)
             {
                 return false;
             }

@@ -1,50 +1,8 @@
-//! Records with stable indices, and handles that notice when their record is gone.
+//! Records that callers name, by handles that notice when their record is gone.
 
-use core::fmt;
-use core::marker::PhantomData;
-use core::num::NonZeroU32;
 use core::ops::{Index, IndexMut};
 
-use super::{Arena, Slab};
-
-/// The position of a live `T`. Only the kernel holds these; callers hold a [`Handle`].
-pub(crate) struct Ix<T>(NonZeroU32, PhantomData<fn() -> T>);
-
-impl<T> Ix<T> {
-    pub const FIRST: Self = Self(NonZeroU32::MIN, PhantomData);
-
-    pub const fn at(position: u32) -> Self {
-        Self(NonZeroU32::MIN.saturating_add(position), PhantomData)
-    }
-
-    pub const fn position(self) -> usize {
-        (self.0.get() - 1) as usize
-    }
-}
-
-// Derives would demand these traits of `T` as well.
-impl<T> Clone for Ix<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-impl<T> Copy for Ix<T> {}
-impl<T> PartialEq for Ix<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-impl<T> Eq for Ix<T> {}
-impl<T> Default for Ix<T> {
-    fn default() -> Self {
-        Self::FIRST
-    }
-}
-impl<T> fmt::Debug for Ix<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.position().fmt(f)
-    }
-}
+use super::{Arena, Ix, Pool, Records};
 
 /// A generation in the high half and a position in the low half. Zero is never valid.
 pub(crate) type Handle = u64;
@@ -62,87 +20,84 @@ impl<T> Slot<T> {
     }
 }
 
-pub(crate) struct Table<'m, T> {
-    slots: Slab<'m, Slot<T>>,
-    vacant: Slab<'m, Ix<T>>,
-    capacity: u32,
-}
+pub(crate) struct Table<'m, T>(Pool<'m, Slot<T>>);
 
 impl<'m, T: Copy + Default> Table<'m, T> {
     pub const fn bytes(capacity: u32) -> usize {
-        Slab::<Slot<T>>::bytes(capacity).saturating_add(Slab::<Ix<T>>::bytes(capacity))
+        Pool::<Slot<T>>::bytes(capacity)
     }
 
     pub fn new(arena: &mut Arena<'m>, capacity: u32) -> Option<Self> {
-        let (slots, vacant) = (Slab::new(arena, capacity)?, Slab::new(arena, capacity)?);
-        Some(Self { slots, vacant, capacity })
+        Pool::new(arena, capacity).map(Self)
     }
 
     /// Indices and handles of `source` are valid here afterwards.
     pub fn copy_from(&mut self, source: &Table<'_, T>) -> Option<()> {
-        self.slots.copy_from(&source.slots)?;
-        self.vacant.copy_from(&source.vacant)
+        self.0.copy_from(&source.0)
     }
 
     pub fn len(&self) -> u32 {
-        (self.slots.len() - self.vacant.len()) as u32
+        self.0.len()
     }
 
     /// The most records that it has ever held, which is what a scan reads.
     pub fn span(&self) -> usize {
-        self.slots.len()
+        self.0.slots().len()
     }
 
     /// How many more records fit.
     pub fn room(&self) -> u32 {
-        self.capacity.saturating_sub(self.len())
+        self.0.room()
     }
 
     pub fn insert(&mut self, value: T) -> Option<Ix<T>> {
-        if self.room() == 0 {
-            return None;
-        }
-        let index = match self.vacant.pop() {
-            Some(index) => index,
-            None => {
-                self.slots.push(Slot::default())?;
-                Ix::at(self.slots.len() as u32 - 1)
-            }
-        };
-        let slot = self.slots.at_mut(index.position());
+        let index = self.0.claim()?;
+        let slot = &mut self.0[index];
         *slot = Slot { generation: slot.generation.wrapping_add(1), value };
-        Some(index)
+        Some(index.cast())
     }
 
     pub fn remove(&mut self, index: Ix<T>) {
-        let slot = self.slots.at_mut(index.position());
+        let slot = &mut self.0[index.cast()];
         debug_assert!(slot.is_live());
         if slot.is_live() {
             slot.generation = slot.generation.wrapping_add(1);
-            self.vacant.push(index);
+            self.0.remove(index.cast());
         }
     }
 
     pub fn handle(&self, index: Ix<T>) -> Handle {
-        u64::from(self.slots.at(index.position()).generation) << 32 | index.position() as u64
+        u64::from(self.0[index.cast()].generation) << 32 | index.position() as u64
     }
 
     pub fn resolve(&self, handle: Handle) -> Option<Ix<T>> {
-        let slot = self.slots.as_slice().get(handle as u32 as usize)?;
-        (slot.is_live() && slot.generation == (handle >> 32) as u32).then(|| Ix::at(handle as u32))
+        let position = handle as u32 as usize;
+        let slot = self.0.slots().get(position)?;
+        (slot.is_live() && slot.generation == (handle >> 32) as u32).then(|| Ix::at(position))
+    }
+
+    /// A hint that the handle will soon be resolved.
+    pub fn prefetch_handle(&self, handle: Handle) {
+        self.prefetch(Ix::at(handle as u32 as usize));
     }
 
     /// Every live record. This scans, so it is for audits and rare events.
     pub fn iter(&self) -> impl Iterator<Item = (Ix<T>, &T)> {
-        let slots = self.slots.as_slice().iter().zip(0..);
-        slots.filter(|(slot, _)| slot.is_live()).map(|(slot, at)| (Ix::at(at), &slot.value))
+        let slots = self.0.slots().iter().enumerate();
+        slots.filter(|(_, slot)| slot.is_live()).map(|(at, slot)| (Ix::at(at), &slot.value))
     }
 
     /// The next live record, for a scan that changes the table as it goes.
     pub fn after(&self, index: Option<Ix<T>>) -> Option<Ix<T>> {
         let start = index.map_or(0, |index| index.position() + 1);
-        let found = self.slots.as_slice().get(start..)?.iter().position(Slot::is_live)?;
-        Some(Ix::at((start + found) as u32))
+        let found = self.0.slots().get(start..)?.iter().position(Slot::is_live)?;
+        Some(Ix::at(start + found))
+    }
+}
+
+impl<T> Records<T> for Table<'_, T> {
+    fn prefetch(&self, index: Ix<T>) {
+        self.0.prefetch(index.cast());
     }
 }
 
@@ -150,7 +105,7 @@ impl<T> Index<Ix<T>> for Table<'_, T> {
     type Output = T;
 
     fn index(&self, index: Ix<T>) -> &T {
-        let slot = self.slots.at(index.position());
+        let slot = &self.0[index.cast()];
         debug_assert!(slot.is_live());
         &slot.value
     }
@@ -158,7 +113,7 @@ impl<T> Index<Ix<T>> for Table<'_, T> {
 
 impl<T> IndexMut<Ix<T>> for Table<'_, T> {
     fn index_mut(&mut self, index: Ix<T>) -> &mut T {
-        let slot = self.slots.at_mut(index.position());
+        let slot = &mut self.0[index.cast()];
         debug_assert!(slot.is_live());
         &mut slot.value
     }
