@@ -39,8 +39,14 @@ format:
 # Every figure in the docs. Each part is a target of its own.
 bench: bench-cost bench-threads bench-sls bench-kernel bench-command bench-planner bench-jobs bench-page
 
-bench-kernel:
-	@cargo bench -q -p hsmrpl-heap --bench kernel
+# The kernel alone, through each of its interfaces. ROWS='5000x2000x20 ...' picks other sizes.
+KERNEL_BENCH := target/bench-kernel
+bench-kernel: lib jar
+	@mkdir -p $(KERNEL_BENCH)
+	@$(CC) $(C99) -Itests/c -O2 benches/kernel/replay.c $(LIB_DIR)/libhsmrpl.a -o $(KERNEL_BENCH)/replay
+	@$(JAVAC) -cp dist/hsmrpl-yarn.jar -d $(KERNEL_BENCH) benches/kernel/Replay.java
+	@cargo run -q --release -p hsmrpl-bench-kernel -- $(ROWS) --script $(KERNEL_BENCH)/script \
+		--c $(KERNEL_BENCH)/replay --java "$(JAVA)" --class-path dist/hsmrpl-yarn.jar:$(KERNEL_BENCH)
 
 # The command's readers, simulator and planner. PARTS picks among those three words.
 bench-command:
@@ -146,6 +152,7 @@ lint-planner-bench: $(VENV)/ready
 # Real jobs on an embedded cluster, under stock FairScheduler and ours. OPTIONS=--help lists the choices.
 .PHONY: demo test-demo test-cluster
 JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java
+JAVAC := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/)javac --release 8 -Xlint:all,-options -Werror
 demo: native
 	$(MVN) -pl demo -am package -DskipTests
 	@"$(JAVA)" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar java/demo/target/hsmrpl-demo.jar $(OPTIONS)

@@ -27,9 +27,9 @@
 // block. It holds for the library that came with this header.
 #define HSMRPL_MEMORY_SIZE(nodes, places, queues, jobs, requests, counts, tasks, replicas, \
                            blacklist, history, planned_slots) \
-  ((size_t)4663 + (size_t)124 * (nodes) + (size_t)52 * (places) + (size_t)772 * (queues) + \
-   (size_t)540 * (jobs) + (size_t)292 * (requests) + (size_t)60 * (counts) + \
-   (size_t)60 * (tasks) + (size_t)28 * (replicas) + (size_t)36 * (blacklist) + \
+  ((size_t)4599 + (size_t)124 * (nodes) + (size_t)52 * (places) + (size_t)732 * (queues) + \
+   (size_t)468 * (jobs) + (size_t)276 * (requests) + (size_t)56 * (counts) + \
+   (size_t)52 * (tasks) + (size_t)24 * (replicas) + (size_t)36 * (blacklist) + \
    (size_t)16 * (history) + (size_t)47856 * ((planned_slots) > 0))
 
 // Rises when a release breaks programs built against an older header. It is also in the soname.
@@ -433,6 +433,16 @@ typedef struct hsmrpl_request_config {
   uint32_t reserved;
 } hsmrpl_request_config;
 
+// One count for `hsmrpl_set_counts`.
+typedef struct hsmrpl_count {
+  // A host or a rack.
+  hsmrpl_place place;
+  // How many tasks prefer it.
+  uint32_t tasks;
+  // Flag, as in `hsmrpl_set_count`.
+  uint32_t strict;
+} hsmrpl_count;
+
 // The largest problem that a planner holds. Each is at least 1.
 typedef struct hsmrpl_planner_limits {
   // The `sizeof` this struct.
@@ -793,6 +803,14 @@ hsmrpl_status hsmrpl_set_count(struct hsmrpl_kernel *kernel,
                                hsmrpl_place place,
                                uint32_t tasks,
                                uint32_t strict);
+
+// `hsmrpl_set_count` for each of the `length` counts in order, and much faster on a large cluster.
+// A count of zero that is not strict is removed.
+// Errors: MIXED_DEMAND; FULL unless there is room for all new counts before any is removed.
+hsmrpl_status hsmrpl_set_counts(struct hsmrpl_kernel *kernel,
+                                hsmrpl_request request,
+                                const struct hsmrpl_count *counts,
+                                size_t length);
 
 // Removes a request's count for a host or a rack. A count of zero would still take memory.
 // Errors: MIXED_DEMAND.

@@ -1,0 +1,135 @@
+//! A script's calls, made from Rust. `replay.c` and `Replay.java` make the same ones.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant as Stopwatch};
+
+use hsmrpl::{
+    Count, Decision, Instant, JobConfig, JobId, Limits, NodeConfig, NodeId, Outcome, Place,
+    QueueConfig, QueueId, RequestConfig, RequestId, Resources, Result, TaskId,
+};
+use hsmrpl_heap::HeapKernel;
+
+use crate::script::Size;
+
+pub const RACK: u32 = 40;
+pub const WANTED: u32 = 200;
+/// Enough to replace every task twice.
+pub const WARM_ROUNDS: u32 = 2 * SLOTS;
+
+const SLOTS: u32 = 8;
+const TASK: Resources = Resources::new(1024, 1);
+const PASSING_JOBS: u32 = 100;
+
+/// What one round cost, in nanoseconds, and what it did.
+#[derive(Clone, Copy)]
+pub struct Round {
+    pub calls_ns: f64,
+    pub counts: f64,
+    pub heartbeats_ns: f64,
+    pub grants: f64,
+    /// For adding a job and removing it.
+    pub job_ns: f64,
+    /// The sum of the numbers of the jobs that got the grants.
+    pub checksum: f64,
+}
+
+pub struct Cluster {
+    pub kernel: HeapKernel,
+    pub slowest_call: Duration,
+    leaf: QueueId,
+    nodes: Vec<(NodeId, VecDeque<TaskId>)>,
+    jobs: Vec<(JobId, RequestId)>,
+}
+
+fn start_of(round: u32) -> Instant {
+    Instant(1000 * u64::from(round))
+}
+
+impl Cluster {
+    pub fn new(size: Size) -> Result<Self> {
+        let mut kernel = HeapKernel::new(Limits::default())?;
+        let (root, now) = (kernel.get().root_queue(), Instant(0));
+        let leaves = (0..size.queues)
+            .map(|_| kernel.call(|kernel| kernel.add_queue(root, &QueueConfig::default())));
+        let leaves = leaves.collect::<Result<Vec<_>>>()?;
+        let (mut nodes, mut jobs) = (Vec::new(), Vec::new());
+        for node in 0..size.nodes {
+            let (host, rack) = (Place(node.into()), Some(Place((size.nodes + node / RACK).into())));
+            let config = NodeConfig { host, rack, capacity: TASK.times(SLOTS.into()) };
+            nodes.push((kernel.call(|kernel| kernel.add_node(&config))?, VecDeque::new()));
+        }
+        for (tag, &leaf) in (0..size.jobs.into()).zip(leaves.iter().cycle()) {
+            let job = kernel.call(|kernel| {
+                kernel.on_job_added(&JobConfig { tag, ..JobConfig::new(leaf, now) }, now)
+            })?;
+            jobs.push((
+                job,
+                kernel.call(|kernel| kernel.add_request(job, &RequestConfig::new(TASK)))?,
+            ));
+        }
+        Ok(Self { kernel, slowest_call: Duration::ZERO, leaf: leaves[0], nodes, jobs })
+    }
+
+    /// A master sends pairs of a place and its count, and fetches its grants.
+    pub fn call(&mut self, job: usize, counts: &[u32], round: u32) -> Result<()> {
+        let ((job, request), now) = (self.jobs[job], start_of(round));
+        let counts = counts.as_chunks().0.iter().map(|&[place, tasks]| {
+            (Place(place.into()), (tasks > 0).then_some(Count::relaxed(tasks)))
+        });
+        if counts.len() > 0 {
+            self.kernel.call(|kernel| kernel.set_counts(request, counts.clone()))?;
+            self.kernel.call(|kernel| kernel.set_total(request, Count::relaxed(WANTED), now))?;
+        }
+        self.kernel.call(|kernel| kernel.on_poll(job, now))
+    }
+
+    /// On each node the oldest task ends, and what is free is offered.
+    pub fn heartbeats(&mut self, round: u32, mut on_grant: impl FnMut(usize, u32)) -> Result<()> {
+        let count = self.nodes.len() as u64;
+        for ((node, running), number) in self.nodes.iter_mut().zip(0..) {
+            let now = start_of(round).plus(1000 * u64::from(number) / count);
+            if let Some(oldest) = running.pop_front() {
+                self.kernel.call(|kernel| kernel.on_task_ended(oldest, Outcome::Finished, now))?;
+            }
+            let free = TASK.times(u64::from(SLOTS) - running.len() as u64);
+            self.kernel.call(|kernel| kernel.on_heartbeat(*node, &free, now))?;
+            while let Decision::Grant(grant) = self.kernel.call(|kernel| kernel.select_task())? {
+                running.push_back(grant.task);
+                on_grant(grant.job_tag as usize, number);
+            }
+        }
+        Ok(())
+    }
+
+    fn pass_a_job(&mut self, now: Instant) -> Result<()> {
+        let job =
+            self.kernel.call(|kernel| kernel.on_job_added(&JobConfig::new(self.leaf, now), now))?;
+        self.kernel.call(|kernel| kernel.remove_job(job))
+    }
+
+    /// Replays one round from the front of `calls`.
+    pub fn round(&mut self, round: u32, calls: &mut &[u32]) -> Result<Round> {
+        let (start, mut counts) = (Stopwatch::now(), 0);
+        for job in 0..self.jobs.len() {
+            let (pairs, rest) = calls[1..].split_at(2 * calls[0] as usize);
+            // The kernel grows while the first counts arrive.
+            let growing = (round == 0).then(Stopwatch::now);
+            self.call(job, pairs, round)?;
+            self.slowest_call =
+                self.slowest_call.max(growing.map(|since| since.elapsed()).unwrap_or_default());
+            (counts, *calls) = (counts + calls[0], rest);
+        }
+        let (called, mut grants, mut checksum) = (Stopwatch::now(), 0_u32, 0);
+        self.heartbeats(round, |job, _| (grants, checksum) = (grants + 1, checksum + job))?;
+        let granted = Stopwatch::now();
+        (0..PASSING_JOBS).try_for_each(|_| self.pass_a_job(start_of(round + 1)))?;
+        Ok(Round {
+            job_ns: granted.elapsed().as_nanos() as f64 / f64::from(PASSING_JOBS),
+            calls_ns: (called - start).as_nanos() as f64,
+            counts: counts.into(),
+            heartbeats_ns: (granted - called).as_nanos() as f64,
+            grants: grants.into(),
+            checksum: checksum as f64,
+        })
+    }
+}
