@@ -2,12 +2,39 @@
 
 use super::counts::{AtSite, CountList, Entry, OfRequest};
 use super::{Demand, Request, Site};
-use crate::storage::{Hash, Ix, List, Records};
+use crate::nodes::Address;
+use crate::storage::{Hash, Ix, List, PREFETCHES, Records};
+
+/// About as many counts as fit a core's own cache, with their index.
+const CACHED_COUNTS: u32 = 16_384;
 
 impl Demand<'_> {
-    /// For [`Self::entry`].
-    pub fn prefetch_search(&self, request: Ix<Request>, site: Ix<Site>) {
+    /// Whether hints are worth their instructions.
+    pub fn outgrows_caches(&self) -> bool {
+        PREFETCHES && self.entries.len() > CACHED_COUNTS
+    }
+
+    fn prefetch_search(&self, request: Ix<Request>, site: Ix<Site>) {
         self.index.prefetch(Hash::of_pair(request, site));
+    }
+
+    fn guess(&self, request: Ix<Request>, site: Ix<Site>) -> Option<Ix<Entry>> {
+        self.index.guess(Hash::of_pair(request, site))
+    }
+
+    /// The first step of [`Self::reach`].
+    pub fn prefetch_searches(&self, request: Ix<Request>, node: Address) {
+        self.prefetch_search(request, node.host);
+        node.rack.inspect(|&rack| self.prefetch_search(request, rack));
+    }
+
+    /// The second, once the first has arrived.
+    pub fn prefetch_if_local(&self, request: Ix<Request>, node: Address) {
+        if let Some(host) = self.guess(request, node.host) {
+            let rack = node.rack.and_then(|rack| self.guess(request, rack));
+            self.entries.prefetch(host);
+            self.entries.prefetch(rack.unwrap_or(host));
+        }
     }
 
     /// Setting a count follows a chain of four reads. Taking all the counts along it a link at a
@@ -15,7 +42,7 @@ impl Demand<'_> {
     pub fn prefetch_counts(&self, request: Ix<Request>, counts: impl CountList) {
         let located =
             counts.clone().filter_map(|(place, count)| Some((self.sites.guess(place)?, count)));
-        let guess = |site| self.index.guess(Hash::of_pair(request, site));
+        let guess = |site| self.guess(request, site);
         counts.for_each(|(place, _)| self.sites.prefetch_search(place));
         for (site, _) in located.clone() {
             self.sites.table.prefetch(site);

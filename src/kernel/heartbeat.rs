@@ -2,7 +2,7 @@
 
 use super::Kernel;
 use crate::demand::{Reach, Request};
-use crate::policy::{Candidate, Offer, Pick, Turn};
+use crate::policy::{Allowance, Candidate, Offer, Pick, Turn};
 use crate::queues::{Needs, Queue, Room};
 use crate::storage::{Ix, Records};
 use crate::{
@@ -70,7 +70,7 @@ impl Kernel<'_> {
         look: impl FnOnce(&mut Turn<'_, '_>) -> Option<T>,
     ) -> Option<T> {
         look(&mut Turn {
-            allowance: Turn::allowance_on(&self.queues, leaf, &self.cluster, offer)?,
+            allowance: Allowance::of(&self.queues, leaf, &self.cluster, offer)?,
             offer,
             jobs: &mut self.jobs,
             demand: &mut self.demand,
@@ -100,8 +100,8 @@ impl Kernel<'_> {
 
     /// Gives the leaves their turns, the most deserving first.
     fn pick(&mut self, offer: &mut Offer) -> Option<Pick> {
-        let capacity = self.cluster.nodes[offer.node].capacity();
-        let (free, capacity) = (Room::new(&offer.free, &offer.free), Room::new(capacity, capacity));
+        let (free, capacity) =
+            (offer.room, Room::for_any(self.cluster.nodes[offer.node].capacity()));
         let wanted = |needs: &Needs| needs.may_fit_or_reserve(free, capacity);
         let mut leaf = self.queues.next_leaf(None, wanted)?;
         self.renew_ranks();

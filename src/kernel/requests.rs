@@ -3,7 +3,7 @@
 use super::Kernel;
 use crate::demand::{Form, Request};
 use crate::error::ensure;
-use crate::storage::{Ix, PREFETCHES};
+use crate::storage::Ix;
 use crate::{
     Capacity, Count, CountList, Error, Instant, JobId, Place, RequestConfig, RequestId, Resources,
     Result,
@@ -105,7 +105,7 @@ impl Kernel<'_> {
         self.demand.ensure_room_to_set(index, counts.clone())?;
         self.jobs.prefetch(self.demand.requests[index].job);
         while counts.len() > 0 {
-            if PREFETCHES {
+            if self.demand.outgrows_caches() {
                 self.demand.prefetch_counts(index, counts.clone().take(COUNTS_AT_ONCE));
             }
             for (place, count) in counts.by_ref().take(COUNTS_AT_ONCE) {

@@ -1,12 +1,13 @@
 //! HSMRPL's way through a leaf: look through all jobs in order of priority for work that is local
 //! to the node, and leave it to the node's localization ID what happens if there is none.
 
+use super::ahead::LOOKAHEAD;
 use super::{Candidate, Pick, Turn};
 use crate::Policy;
 use crate::demand::Reach;
 use crate::jobs::{Job, Rank};
-use crate::queues::{Needs, Queues, Room};
-use crate::storage::{Ix, PREFETCHES, Records};
+use crate::queues::{Needs, Queues};
+use crate::storage::Ix;
 
 /// What a job makes of the node.
 #[derive(Clone, Copy)]
@@ -27,9 +28,6 @@ const RESERVING: u32 = 4;
 /// given non-local work, and the others move up as they are served.
 const NOTED: u32 = 32;
 
-/// How many jobs are fetched from memory together, once the first has let the node go by.
-const LOOKAHEAD: u32 = 8;
-
 /// What a search has come across, short of a job that takes the node.
 #[derive(Default)]
 struct Passed {
@@ -41,6 +39,7 @@ struct Passed {
 
 impl Turn<'_, '_> {
     pub(super) fn pick_local_first(&mut self) -> Option<Pick> {
+        self.look_ahead(self.leaf().line.by_age.first(), self.leaf().line.by_rank.first());
         self.spare_urgent_jobs();
         let mut passed = Passed::default();
         if let Some(pick) = self.pick_for_oldest().or_else(|| self.search(&mut passed)) {
@@ -84,8 +83,8 @@ impl Turn<'_, '_> {
             let Some(job) = next.filter(is_ahead) else {
                 return best_local.map(|(_, candidate)| Pick::Grant(candidate));
             };
-            if PREFETCHES && steps % LOOKAHEAD == 1 {
-                self.prefetch_from(job);
+            if steps > 0 && steps % LOOKAHEAD == 0 {
+                self.look_ahead(None, Some(job));
             }
             match self.stance(job) {
                 Stance::Take(candidate) if candidate.fits => return Some(Pick::Grant(candidate)),
@@ -103,20 +102,6 @@ impl Turn<'_, '_> {
                 _ => {}
             }
             (steps, previous) = (steps + 1, Some(job));
-        }
-    }
-
-    /// A hint for the stances of the next few jobs, so that their waits for memory overlap.
-    fn prefetch_from(&self, first: Ix<Job>) {
-        let mut jobs = heapless::Vec::<_, { LOOKAHEAD as usize }>::new();
-        let mut next = Some(first);
-        while let Some(job) = next.filter(|&job| jobs.push(job).is_ok()) {
-            self.jobs.table.prefetch(job);
-            next = self.jobs.by_rank.after(job);
-        }
-        for request in jobs.iter().filter_map(|&job| self.jobs[job].waiting.first()) {
-            self.demand.prefetch_search(request, self.offer.address.host);
-            self.demand.requests.prefetch(request);
         }
     }
 
@@ -185,9 +170,7 @@ impl Turn<'_, '_> {
     /// A reservation idles the node. It takes a starved job, or a leaf below its share that would
     /// otherwise see the space go to smaller tasks.
     pub(super) fn may_reserve(&self, job: Ix<Job>, candidate: Candidate) -> bool {
-        let is_contested = || {
-            self.queues.needs(Queues::ROOT).may_fit(Room::new(&self.offer.free, &self.offer.free))
-        };
+        let is_contested = || self.queues.needs(Queues::ROOT).may_fit(self.offer.room);
         (self.jobs[job].config.starved || (self.leaf().is_below_share() && is_contested()))
             && self.can_reserve_here(candidate)
     }

@@ -1,5 +1,6 @@
 //! Which job of a leaf gets an offer.
 
+mod ahead;
 mod hsmrpl;
 mod in_order;
 mod last_waves;
@@ -17,7 +18,7 @@ pub(crate) use offer::Offer;
 pub(crate) use pace::{Pace, Polls, Window};
 pub use rules::{Rule, Rules};
 pub(crate) use slow_nodes::Choosiness;
-pub(crate) use turn::{Candidate, Parked, Pick, Turn};
+pub(crate) use turn::{Allowance, Candidate, Parked, Pick, Turn};
 
 use crate::demand::Request;
 use crate::jobs::Job;

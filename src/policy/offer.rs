@@ -3,6 +3,7 @@
 use crate::demand::Request;
 use crate::locality::Marker;
 use crate::nodes::{Address, Node};
+use crate::queues::Room;
 use crate::storage::Ix;
 use crate::{Batch, Resources, WaitReason};
 
@@ -15,6 +16,8 @@ pub(crate) struct Offer {
     /// The node's localization ID, but for a miss in this heartbeat, which counts from the next.
     pub marker: Marker,
     pub free: Resources,
+    /// The same, to compare with needs.
+    pub room: Room,
     offered: Resources,
     grants: u32,
     pub masters: u32,
@@ -35,6 +38,7 @@ impl Offer {
             address: node.address,
             marker: node.marker,
             free: *free,
+            room: Room::for_any(free),
             offered: *free,
             grants: 0,
             masters: 0,
@@ -50,8 +54,12 @@ impl Offer {
         self.offered.minus(&self.free)
     }
 
+    fn set_free(&mut self, free: Resources) {
+        (self.free, self.room) = (free, Room::for_any(&free));
+    }
+
     pub fn grant(&mut self, size: &Resources, is_master: bool, batch: Batch) {
-        self.free = self.free.minus(size);
+        self.set_free(self.free.minus(size));
         self.grants = self.grants.saturating_add(1);
         self.masters = self.masters.saturating_add(is_master.into());
         let goes_on = match batch {
@@ -67,7 +75,7 @@ impl Offer {
 
     /// Undoes [`Self::grant`], so that the space can go to someone else in this heartbeat.
     pub fn revoke(&mut self, size: &Resources, is_master: bool) {
-        self.free = self.free.plus(size).least(&self.offered);
+        self.set_free(self.free.plus(size).least(&self.offered));
         self.grants = self.grants.saturating_sub(1);
         self.masters = self.masters.saturating_sub(is_master.into());
         self.ended = None;

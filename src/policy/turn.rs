@@ -65,30 +65,29 @@ impl Parked {
     }
 }
 
-/// The most that a leaf may be granted by its own limits and its ancestors'.
+/// The most that a leaf may be granted on the offered node, were it empty, by its own limits and
+/// its ancestors'.
 pub(crate) struct Allowance {
-    pub tasks: Resources,
-    pub masters: Resources,
+    tasks: Resources,
+    masters: Resources,
 }
 
 impl Allowance {
-    pub fn of(queues: &Queues<'_>, leaf: Ix<Queue>, cluster: &Resources) -> Option<Self> {
-        let tasks = queues.headroom(leaf)?;
+    pub fn of(
+        queues: &Queues<'_>,
+        leaf: Ix<Queue>,
+        cluster: &Cluster<'_>,
+        offer: &Offer,
+    ) -> Option<Self> {
+        let tasks = queues.headroom(leaf)?.least(cluster.nodes[offer.node].capacity());
         if !queues.needs(leaf).has_masters() {
             return Some(Self { tasks, masters: Resources::ZERO });
         }
-        let (limit, used) = (queues.master_limit(leaf, cluster), queues.table[leaf].master_usage());
+        let limit = queues.master_limit(leaf, &cluster.total().plus(&offer.granted()));
+        let used = queues.table[leaf].master_usage();
         let masters =
             if used.fits_in(&limit) { limit.minus(used).least(&tasks) } else { Resources::ZERO };
         Some(Self { tasks, masters })
-    }
-
-    fn within(&self, space: &Resources) -> Self {
-        Self { tasks: self.tasks.least(space), masters: self.masters.least(space) }
-    }
-
-    fn room(&self) -> Room {
-        Room::new(&self.tasks, &self.masters)
     }
 }
 
@@ -103,23 +102,10 @@ pub(crate) struct Turn<'a, 'm> {
     pub leaf: Ix<Queue>,
     pub epoch: Epoch,
     pub now: Instant,
-    /// The leaf's allowance, cut down to the node's capacity.
     pub allowance: Allowance,
 }
 
 impl Turn<'_, '_> {
-    pub fn allowance_on(
-        queues: &Queues<'_>,
-        leaf: Ix<Queue>,
-        cluster: &Cluster<'_>,
-        offer: &Offer,
-    ) -> Option<Allowance> {
-        Some(
-            Allowance::of(queues, leaf, &cluster.total().plus(&offer.granted()))?
-                .within(cluster.nodes[offer.node].capacity()),
-        )
-    }
-
     pub fn pick(&mut self) -> Option<Pick> {
         match self.leaf().config().policy {
             Policy::Hsmrpl | Policy::Paper => self.pick_local_first(),
@@ -133,7 +119,8 @@ impl Turn<'_, '_> {
 
     /// What is free for this leaf now, and what would be on the empty node.
     pub(super) fn rooms(&self) -> (Room, Room) {
-        (self.allowance.within(&self.offer.free).room(), self.allowance.room())
+        let when_empty = Room::new(&self.allowance.tasks, &self.allowance.masters);
+        (when_empty.least(self.offer.room), when_empty)
     }
 
     /// The job's first waiting request, unless it avoids this node.

@@ -80,6 +80,15 @@ impl Room {
     pub fn new(for_tasks: &Resources, for_masters: &Resources) -> Self {
         Self(Floors { task: Floor::of(for_tasks), master: Floor::of(for_masters) })
     }
+
+    pub fn for_any(space: &Resources) -> Self {
+        let floor = Floor::of(space);
+        Self(Floors { task: floor, master: floor })
+    }
+
+    pub fn least(self, other: Self) -> Self {
+        Self(self.0.merge(other.0))
+    }
 }
 
 /// What a set of waiting requests needs of a node.
