@@ -9,7 +9,7 @@ use crate::jobs::Job;
 use crate::storage::{Ix, Records};
 
 /// How many jobs are fetched from memory together.
-pub(super) const LOOKAHEAD: u32 = 12;
+pub(super) const LOOKAHEAD: u32 = 8;
 
 impl Turn<'_, '_> {
     /// Fetches what the stances need of one job, and of the next few in rank from another.
