@@ -90,8 +90,8 @@ impl Exponents {
     }
 }
 
-/// A duration that grows by itself, rounded down to one of 15 steps per doubling (under 5% each).
-/// A job is then ranked again at each step, not at each heartbeat.
+/// A duration that grows by itself, rounded down to a step. A job is then ranked again at each step,
+/// not at each heartbeat.
 pub(crate) struct Stepped {
     pub ms: u64,
     /// Where the next step begins.
@@ -99,15 +99,24 @@ pub(crate) struct Stepped {
 }
 
 impl Stepped {
-    pub fn new(ms: u64) -> Self {
-        const STEPS: [u16; 15] =
-            [512, 536, 562, 588, 616, 645, 676, 708, 741, 776, 813, 851, 891, 934, 978];
+    /// Steps of under 5%.
+    pub fn fine(ms: u64) -> Self {
+        Self::new(ms, &[512, 536, 562, 588, 616, 645, 676, 708, 741, 776, 813, 851, 891, 934, 978])
+    }
+
+    /// Steps of 26%, for a duration that is short, and so doubles often.
+    pub fn coarse(ms: u64) -> Self {
+        Self::new(ms, &[512, 645, 813])
+    }
+
+    /// `steps` divide the doubling from 512 to 1024.
+    fn new(ms: u64, steps: &[u16]) -> Self {
         let ms = ms.clamp(1, 1 << 52);
         let doublings = ms.ilog2();
         let leading = ((ms << 9) >> doublings) as u16;
         let scaled = |step: u16| (u64::from(step) << doublings).div_ceil(512);
-        let below = STEPS.into_iter().rfind(|&step| step <= leading).unwrap_or(512);
-        let above = STEPS.into_iter().find(|&step| step > leading).unwrap_or(1024);
-        Self { ms: scaled(below), next_ms: scaled(above) }
+        let passed = steps.iter().filter(|&&step| step <= leading).count();
+        let step = |at: usize| scaled(steps.get(at).copied().unwrap_or(1024));
+        Self { ms: step(passed.wrapping_sub(1)), next_ms: step(passed) }
     }
 }

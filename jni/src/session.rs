@@ -3,8 +3,8 @@
 use std::mem;
 
 use hsmrpl::{
-    Count, Decision, Error, Instant, JobId, Limits, NodeId, Outcome, Place, QueueId, RequestId,
-    Result, TaskId,
+    Count, Decision, Error, Instant, JobId, Limits, NodeId, Outcome, Place, QueueId, QueueStatus,
+    RequestId, Result, TaskId,
 };
 use hsmrpl_heap::HeapKernel;
 use rustc_hash::FxHashMap;
@@ -129,6 +129,7 @@ impl Call<'_, '_> {
             Op::GetOccupancy => self.get_occupancy(),
             Op::GetStanding => self.get_standing(),
             Op::GetNodeSpeed => self.get_node_speed(),
+            Op::GetDemand => self.get_demand(),
             Op::Audit => self.session.heap.call(|kernel| kernel.audit()),
         }
     }
@@ -384,6 +385,14 @@ impl Call<'_, '_> {
         let node = self.node()?;
         let speed = self.session.heap.get().node_speed(node);
         speed.map(|speed| self.reply.push(speed.unwrap_or(f32::NAN).to_bits().into()))
+    }
+
+    fn get_demand(&mut self) -> Result<()> {
+        let leaf = self.queue()?;
+        let QueueStatus { usage, wanted, .. } = self.session.heap.get().queue_status(leaf)?;
+        self.reply
+            .extend(usage.plus(&wanted).0.map(|amount| amount.try_into().unwrap_or(i64::MAX)));
+        Ok(())
     }
 
     fn get_occupancy(&mut self) -> Result<()> {

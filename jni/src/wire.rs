@@ -8,7 +8,7 @@ use hsmrpl::{
     Resources, Result, Role, Settings, Sharing,
 };
 
-pub const PROTOCOL: i32 = 1;
+pub const PROTOCOL: i32 = 2;
 
 const NO_COUNT: i64 = -1;
 
@@ -26,7 +26,7 @@ ops! {
     AddRequest RemoveRequest SetTotal SetCount ClearCounts
     NameTask StartTask EndTask CancelTasks Refuse RefuseReservation
     Heartbeat Select GetJob GetTotal GetCount GetRanking GetOccupancy Audit
-    GetStanding GetNodeSpeed
+    GetStanding GetNodeSpeed GetDemand
 }
 
 /// The first word of an entry.

@@ -92,7 +92,7 @@ impl Ranker<'_> {
             (0, (job.task_ms(), NEVER), job.load.waiting_tasks)
         };
         let waited_ms = self.now.since(job.since).saturating_add(head_start_ms);
-        let wait = Stepped::new(waited_ms);
+        let wait = Stepped::fine(waited_ms);
         let ages = self.leaf.exponents_in_force().alpha != 0.0;
         let wait_holds_ms = if ages { wait.next_ms.saturating_sub(waited_ms) } else { NEVER };
         (Factors::new(wait.ms, task_ms, size), wait_holds_ms.min(task_holds_ms))
@@ -107,7 +107,7 @@ impl Ranker<'_> {
         let finished_ms =
             request.and_then(|request| request.task_ms(job.bursts)).unwrap_or(job.task_ms());
         let Some(age_ms) = job.running.mean_ms(self.now) else { return (finished_ms, NEVER) };
-        let age = Stepped::new(age_ms);
+        let age = Stepped::coarse(age_ms);
         (finished_ms.max(age.ms), finished_ms.max(age.next_ms).saturating_sub(age_ms))
     }
 }

@@ -14,7 +14,7 @@ public final class Journal {
   public static final int ROOT_QUEUE = 0;
 
   /** Rises with every change to the encoding, which jni/src/wire.rs reads. */
-  static final int PROTOCOL = 1;
+  static final int PROTOCOL = 2;
 
   /** How a task ended. Only a finished one counts as a task time. */
   public enum Outcome {
@@ -68,7 +68,8 @@ public final class Journal {
     GET_OCCUPANCY,
     AUDIT,
     GET_STANDING,
-    GET_NODE_SPEED
+    GET_NODE_SPEED,
+    GET_DEMAND
   }
 
   private static final int FIRST_CAPACITY = 16;

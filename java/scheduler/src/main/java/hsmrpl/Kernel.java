@@ -114,6 +114,11 @@ public final class Kernel implements AutoCloseable {
     return speeds;
   }
 
+  /** What the jobs of these leaves use and want: {@link ClusterConfig#MAX_RESOURCE_TYPES} each. */
+  public LongBuffer demands(int[] leaves, long now) {
+    return askAbout(leaves, Op.GET_DEMAND, now);
+  }
+
   public Occupancy occupancy(long now) {
     journal.op(Op.GET_OCCUPANCY, 0);
     exchange(now);

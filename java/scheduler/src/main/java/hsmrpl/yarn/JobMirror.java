@@ -13,7 +13,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEven
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSAppAttempt;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
-import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
  * One attempt, which is one job to the kernel.
@@ -45,11 +44,9 @@ public final class JobMirror {
   private final Journal outbox = new Journal(KEPT_OUTBOX_WORDS);
   private final JobConfig config = new JobConfig();
   private volatile QueueMirror leaf;
-  private Resource demand = Resources.none();
   private boolean isPosted;
-  private boolean isTouched;
   private boolean isRemoved;
-  private boolean changesDemand;
+  private volatile boolean changesDemand = true;
 
   /** Whether a poll waits to be sent after the requests have been read afresh. */
   private boolean hasPolled;
@@ -108,6 +105,14 @@ public final class JobMirror {
     return asks.window().hidesRequests() ? asks.window().keys() : null;
   }
 
+  /** Has Hadoop work out the app's demand again, if it may have changed. Needs no lock. */
+  public void refreshDemand() {
+    if (changesDemand) {
+      changesDemand = false;
+      attempt.updateDemand();
+    }
+  }
+
   /** Hadoop has stored these entries. */
   public void onAsks(List<ResourceRequest> stored) {
     try {
@@ -150,6 +155,7 @@ public final class JobMirror {
 
   /** Containers have changed their size or their type of execution. */
   public void onUnknownContainers() {
+    changesDemand = true;
     tasks.invalidate();
     post();
   }
@@ -216,7 +222,6 @@ public final class JobMirror {
     leaf.jobs.add(this);
     leaf.heldBack += runnable ? 0 : 1;
     leaf.withoutMaster += lackedMaster ? 1 : 0;
-    leaf.replaceDemand(Resources.none(), demand);
     if (moves) {
       reconsider();
     } else {
@@ -273,13 +278,13 @@ public final class JobMirror {
     }
     if (!container.getContainer().getResource().equals(ask.size)) {
       // Hadoop takes the size from the entry for the host or rack, which may differ.
+      changesDemand = true;
       tasks.ended(container, Outcome.CANCELLED);
       tasks.started(container);
     }
     if (outbox.length() > 0 || asks.isStale() || lackedMaster) {
       post();
     }
-    touch();
     checkShare();
   }
 
@@ -294,10 +299,6 @@ public final class JobMirror {
       catchUp(mayResync);
       mirror.journal().append(outbox);
       outbox.clear();
-      if (changesDemand) {
-        changesDemand = false;
-        touch();
-      }
       if (hasPolled && !asks.isStale()) {
         hasPolled = false;
         mirror.journal().poll(number);
@@ -306,16 +307,6 @@ public final class JobMirror {
       attempt.getWriteLock().unlock();
     }
     checkShare();
-  }
-
-  /** Has Hadoop work out the app's demand again, and brings its leaf's up to date. */
-  void updateDemand() {
-    isTouched = false;
-    if (!isRemoved) {
-      attempt.updateDemand();
-      leaf.replaceDemand(demand, attempt.getDemand());
-      demand = attempt.getDemand();
-    }
   }
 
   /** Shows the kernel other requests, if those in view have gone without a grant for so long. */
@@ -357,7 +348,7 @@ public final class JobMirror {
     } else if (asks.isStale()) {
       asks.resync();
       mirror.noteWindow(this, asks.window().hidesRequests());
-      touch();
+      changesDemand = true;
     }
   }
 
@@ -367,13 +358,5 @@ public final class JobMirror {
     }
     leaf.heldBack -= config.runnable ? 0 : 1;
     leaf.withoutMaster -= lackedMaster ? 1 : 0;
-    leaf.replaceDemand(demand, Resources.none());
-  }
-
-  private void touch() {
-    if (!isTouched) {
-      isTouched = true;
-      mirror.touch(this);
-    }
   }
 }

@@ -1,8 +1,10 @@
 package hsmrpl.yarn;
 
+import hsmrpl.ClusterConfig;
 import hsmrpl.Journal;
 import hsmrpl.Kernel;
 import hsmrpl.Occupancy;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -15,6 +17,7 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSAppAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FSLeafQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
 
 /**
@@ -35,7 +38,6 @@ public final class Mirror implements AutoCloseable {
   private final QueueTree queues;
   private final boolean keepsZeroCounts;
   private final Mailbox<JobMirror> posted = new Mailbox<>();
-  private final List<JobMirror> touched = new ArrayList<>();
   private final Set<JobMirror> windowed = new LinkedHashSet<>();
   private volatile RuntimeException fault;
 
@@ -117,13 +119,20 @@ public final class Mirror implements AutoCloseable {
     job.recovered(container);
   }
 
-  /** Has Hadoop work out the demand of the apps that changed since the last call. */
+  /** Reads each leaf's demand from the kernel, which keeps the sums anyway. */
   public void updateDemands() {
     long now = now();
     new ArrayList<>(windowed).forEach(job -> job.turnWindowIfStuck(now, WINDOW_PATIENCE_MS));
     flush();
-    touched.forEach(JobMirror::updateDemand);
-    touched.clear();
+    List<QueueMirror> leaves = new ArrayList<>(queues.all());
+    leaves.removeIf(queue -> !(queue.queue() instanceof FSLeafQueue));
+    LongBuffer demands =
+        kernel.demands(leaves.stream().mapToInt(leaf -> leaf.number).toArray(), now);
+    long[] demand = new long[ClusterConfig.MAX_RESOURCE_TYPES];
+    for (QueueMirror leaf : leaves) {
+      demands.get(demand);
+      leaf.setDemand(demand);
+    }
   }
 
   /** Brings the kernel up to date. */
@@ -196,11 +205,6 @@ public final class Mirror implements AutoCloseable {
   /** Has the next call flush the job. Needs no lock. */
   void post(JobMirror job) {
     posted.add(job);
-  }
-
-  /** Has the next update work out the job's demand. */
-  void touch(JobMirror job) {
-    touched.add(job);
   }
 
   void noteWindow(JobMirror job, boolean hidesRequests) {

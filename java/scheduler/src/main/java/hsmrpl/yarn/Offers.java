@@ -23,29 +23,37 @@ public final class Offers {
   /** A heartbeat calls the kernel again after a refusal, but only so often. */
   private static final int MAX_CALLS = 8;
 
+  /**
+   * Reading the time twice costs as much as deciding that nothing fits. A prime visits all nodes.
+   */
+  private static final int TIMED_ONE_IN = 17;
+
   private final Mirror mirror;
   private final Stats stats;
   private final long[] free = new long[Amounts.types()];
+  private long offers;
 
   public Offers(Mirror mirror, Stats stats) {
     this.mirror = mirror;
     this.stats = stats;
   }
 
-  /** Whether the node is one that may be offered: not null, and not removed. */
-  public boolean knows(FSSchedulerNode node) {
-    return mirror.nodes.number(node) != NodeMirror.UNKNOWN;
+  /** The number under which to offer a node; negative if it is null or has been removed. */
+  public int numberOf(FSSchedulerNode node) {
+    return mirror.nodes.number(node);
   }
 
   /** Offers what is free on a node that is not reserved. */
-  public void offer(FSSchedulerNode node) {
-    int number = mirror.nodes.number(node);
+  public void offer(FSSchedulerNode node, int number) {
     long now = mirror.now();
-    long startNanos = System.nanoTime();
+    boolean isTimed = offers++ % TIMED_ONE_IN == 0;
+    long startNanos = isTimed ? System.nanoTime() : 0;
     mirror.flush();
     Amounts.copy(node.getUnallocatedResource(), free);
     Decisions decisions = mirror.kernel.onHeartbeat(number, free, now);
-    stats.decisionTimes.add(System.nanoTime() - startNanos);
+    if (isTimed) {
+      stats.decisionTimes.add(System.nanoTime() - startNanos);
+    }
     for (int calls = 1; !carryOutAll(decisions, node, now) && calls < MAX_CALLS; calls++) {
       mirror.flush();
       decisions = mirror.kernel.selectTasks(now);

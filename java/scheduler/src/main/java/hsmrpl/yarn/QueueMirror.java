@@ -69,7 +69,7 @@ public final class QueueMirror {
     return config.policy.ranksJobs();
   }
 
-  /** What its jobs used and wanted at the last update. The caller must not change it. */
+  /** What a leaf's jobs used and wanted at the last update. The caller must not change it. */
   public Resource demand() {
     return demand;
   }
@@ -93,8 +93,10 @@ public final class QueueMirror {
     return config.policy;
   }
 
-  void replaceDemand(Resource old, Resource present) {
-    Resources.addTo(Resources.subtractFrom(demand, old), present);
+  void setDemand(long[] amounts) {
+    for (int type = 0; type < demand.getResources().length; type++) {
+      demand.setResourceValue(type, amounts[type]);
+    }
   }
 
   /** Whether the queue and its ancestors, as Hadoop books them, can take one more of this size. */

@@ -21,7 +21,7 @@ public final class Stats {
     RECORD_LOST
   }
 
-  /** How long heartbeats took from the offer to the kernel's answer. */
+  /** How long a sample of heartbeats took from the offer to the kernel's answer. */
   public final RecentDurations decisionTimes = new RecentDurations();
 
   private final AtomicLongArray events = new AtomicLongArray(Event.values().length);

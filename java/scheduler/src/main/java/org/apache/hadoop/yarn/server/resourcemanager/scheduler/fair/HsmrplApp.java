@@ -71,7 +71,8 @@ final class HsmrplApp extends FSAppAttempt implements MirroredApp {
 
   @Override
   public void reportTo(JobMirror mirror) {
-    // Hadoop's own code goes by the share in its own field.
+    // Hadoop's own code goes by the share and the demand in its own fields.
+    refreshDemand();
     setFairShare(Resources.clone(getFairShare()));
     job = mirror;
     claim.forget();
@@ -304,6 +305,34 @@ final class HsmrplApp extends FSAppAttempt implements MirroredApp {
     return share == null ? super.getFairShare() : share;
   }
 
+  @Hook
+  @Override
+  public Resource getDemand() {
+    refreshDemand();
+    return super.getDemand();
+  }
+
+  @Hook
+  @Override
+  Resource getPendingDemand() {
+    refreshDemand();
+    return super.getPendingDemand();
+  }
+
+  @Hook
+  @Override
+  Resource fairShareStarvation() {
+    refreshDemand();
+    return super.fairShareStarvation();
+  }
+
+  @Hook
+  @Override
+  public float getWeight() {
+    refreshDemand();
+    return super.getWeight();
+  }
+
   /** Hadoop lets only a starved app reserve a node. */
   @Hook
   @Override
@@ -378,6 +407,14 @@ final class HsmrplApp extends FSAppAttempt implements MirroredApp {
     }
     if (container.getExecutionType() != ExecutionType.GUARANTEED) {
       getQueue().decUsedResource(size);
+    }
+  }
+
+  /** Hadoop's update works out every app's demand. Ours leaves that to the few who read it. */
+  private void refreshDemand() {
+    JobMirror mirror = job;
+    if (mirror != null) {
+      mirror.refreshDemand();
     }
   }
 

@@ -24,10 +24,14 @@ final class HsmrplClaim {
   private volatile Resource amount;
   private volatile long fromOtherQueuesMb;
 
+  /** What pays for its search; null if that is not rationed. */
+  private volatile HsmrplSearchBudget budget;
+
   /** Whether the last search found nothing among the apps that are first to yield. */
   private volatile boolean searchesWidely;
 
   // The search under way, which only the preemption thread sees.
+  private long looks;
   private boolean foundAny;
   private boolean hasSpared;
   private long takenFromOtherQueuesMb;
@@ -40,6 +44,7 @@ final class HsmrplClaim {
   void forget() {
     surplus = null;
     amount = null;
+    budget = null;
   }
 
   /** Records where the app stands in its leaf; 0 is best. */
@@ -50,7 +55,8 @@ final class HsmrplClaim {
   }
 
   /** Sets how much memory to preempt for the app, and how much of that in other queues. */
-  void set(long totalMb, long otherQueuesMb) {
+  void set(long totalMb, long otherQueuesMb, HsmrplSearchBudget forSiblings) {
+    budget = otherQueuesMb == 0 ? forSiblings : null;
     amount = totalMb == 0 ? Resources.none() : Resources.createResource(totalMb, 0);
     fromOtherQueuesMb = otherQueuesMb;
   }
@@ -65,6 +71,7 @@ final class HsmrplClaim {
   }
 
   void begin() {
+    looks = 0;
     foundAny = false;
     hasSpared = false;
     takenFromOtherQueuesMb = 0;
@@ -74,6 +81,10 @@ final class HsmrplClaim {
   /** Returns false if the app should have another, wider search at once. */
   boolean end() {
     PRESSED.remove();
+    HsmrplSearchBudget payer = budget;
+    if (payer != null) {
+      payer.charge(looks);
+    }
     searchesWidely = app.job() != null && !foundAny && !searchesWidely && hasSpared;
     return !searchesWidely;
   }
@@ -103,6 +114,7 @@ final class HsmrplClaim {
     if (taker == null || job == null) {
       return alreadyChosen;
     }
+    taker.looks++;
     boolean isSibling = taker.app.getQueue() == app.getQueue();
     if (!isSibling
         && taker.amount != null

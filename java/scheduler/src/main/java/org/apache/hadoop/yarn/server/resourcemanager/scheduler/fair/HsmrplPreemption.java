@@ -3,6 +3,8 @@ package org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair;
 import hsmrpl.yarn.JobMirror;
 import hsmrpl.yarn.Mirror;
 import hsmrpl.yarn.QueueMirror;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,10 +27,13 @@ final class HsmrplPreemption {
 
   private final FairScheduler scheduler;
   private final Mirror mirror;
+  private final HsmrplSearchBudget budget = new HsmrplSearchBudget();
   private Map<FSQueue, RankedLeaf> ranked = new LinkedHashMap<>();
 
   /** A leaf that has appeared since lacked nothing then. */
   private long lastUpdate;
+
+  private int rounds;
 
   HsmrplPreemption(FairScheduler scheduler, Mirror mirror) {
     this.scheduler = scheduler;
@@ -63,7 +68,11 @@ final class HsmrplPreemption {
       }
     }
     if (isBusy && (updateOtherLeaves() || isWanted)) {
-      ranked.values().forEach(RankedLeaf::claim);
+      budget.renew(scheduler.rootMetrics.getAllocatedContainers());
+      List<RankedLeaf> leaves = new ArrayList<>(ranked.values());
+      // The budget may not go round, so each leaf is first in turn.
+      Collections.rotate(leaves, rounds++);
+      leaves.forEach(RankedLeaf::claim);
     }
     lastUpdate = scheduler.getClock().getTime();
   }
@@ -194,8 +203,11 @@ final class HsmrplPreemption {
         long outsideMb = Math.max(owedMb - claimedMb, Math.min(ownMb, roomMb - claimedMb));
         outsideMb = Math.max(Math.min(outsideMb, wantedMb), 0);
         long totalMb = Math.max(outsideMb, Math.min(ownMb, outsideMb + excessBehindMb[rank]));
+        if (totalMb > 0 && outsideMb == 0 && !budget.allowsSearch()) {
+          totalMb = 0;
+        }
         claimedMb += outsideMb;
-        app.claim.set(totalMb, outsideMb);
+        app.claim.set(totalMb, outsideMb, budget);
         // A node keeps what it preempts for an app only while Hadoop's own fields say it starves.
         app.setMinshareStarvation(app.claim.amountOr(null));
         if (totalMb > 0) {

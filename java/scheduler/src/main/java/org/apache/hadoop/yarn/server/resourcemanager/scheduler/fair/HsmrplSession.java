@@ -90,7 +90,8 @@ final class HsmrplSession implements AutoCloseable {
 
   /** Space that was preempted or reserved for an app goes to that app, by Hadoop's own code. */
   void heartbeat(FSSchedulerNode node) {
-    if (!offers.knows(node)) {
+    int number = offers.numberOf(node);
+    if (number < 0) {
       return;
     }
     int containers = node.getNumContainers();
@@ -101,7 +102,7 @@ final class HsmrplSession implements AutoCloseable {
     FSAppAttempt holder =
         node.getReservedContainer() == null ? null : node.getReservedAppSchedulable();
     if (holder == null || !holder.assignReservedContainer(node)) {
-      offers.offer(node);
+      offers.offer(node, number);
     }
     if (node.getNumContainers() != containers) {
       updateRootMetrics();

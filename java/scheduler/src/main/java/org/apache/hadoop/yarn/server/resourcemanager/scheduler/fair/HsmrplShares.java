@@ -12,7 +12,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
  * The demands and fair shares that FairScheduler's update works out, with the same results. Its
- * cost follows the queues and the apps that changed, not all apps.
+ * cost follows the queues, not the apps.
  */
 final class HsmrplShares {
   private final FairScheduler scheduler;
