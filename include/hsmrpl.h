@@ -23,14 +23,48 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The bytes of each record. `make lib` defines HSMRPL_SMALL in the header of a small library, which
+// has two types of resource, no limit above 65,534, and no planned slots.
+#ifdef HSMRPL_SMALL
+#define HSMRPL_BYTES_NODES 66
+#define HSMRPL_BYTES_PLACES 42
+#define HSMRPL_BYTES_QUEUES 370
+#define HSMRPL_BYTES_JOBS 376
+#define HSMRPL_BYTES_REQUESTS 194
+#define HSMRPL_BYTES_COUNTS 32
+#define HSMRPL_BYTES_TASKS 42
+#define HSMRPL_BYTES_REPLICAS 12
+#define HSMRPL_BYTES_BLACKLIST 18
+#define HSMRPL_BYTES_HISTORY 16
+#define HSMRPL_BYTES_PLANNING 0
+#define HSMRPL_BYTES_BASE 1495
+#else
+#define HSMRPL_BYTES_NODES 124
+#define HSMRPL_BYTES_PLACES 52
+#define HSMRPL_BYTES_QUEUES 732
+#define HSMRPL_BYTES_JOBS 460
+#define HSMRPL_BYTES_REQUESTS 268
+#define HSMRPL_BYTES_COUNTS 56
+#define HSMRPL_BYTES_TASKS 52
+#define HSMRPL_BYTES_REPLICAS 24
+#define HSMRPL_BYTES_BLACKLIST 36
+#define HSMRPL_BYTES_HISTORY 16
+#define HSMRPL_BYTES_PLANNING 47856
+#define HSMRPL_BYTES_BASE 2643
+#endif
+
+#define HSMRPL_TABLE_BYTES(table, limit) ((size_t)HSMRPL_BYTES_##table * ((limit) > 0 ? (limit) : 1))
+
 // At least what hsmrpl_memory_size gives for these limits, as a constant for sizing a static
 // block. It holds for the library that came with this header.
 #define HSMRPL_MEMORY_SIZE(nodes, places, queues, jobs, requests, counts, tasks, replicas, \
                            blacklist, history, planned_slots) \
-  ((size_t)4599 + (size_t)124 * (nodes) + (size_t)52 * (places) + (size_t)732 * (queues) + \
-   (size_t)468 * (jobs) + (size_t)276 * (requests) + (size_t)56 * (counts) + \
-   (size_t)52 * (tasks) + (size_t)24 * (replicas) + (size_t)36 * (blacklist) + \
-   (size_t)16 * (history) + (size_t)47856 * ((planned_slots) > 0))
+  (HSMRPL_BYTES_BASE + HSMRPL_TABLE_BYTES(NODES, nodes) + HSMRPL_TABLE_BYTES(PLACES, places) + \
+   HSMRPL_TABLE_BYTES(QUEUES, queues) + HSMRPL_TABLE_BYTES(JOBS, jobs) + \
+   HSMRPL_TABLE_BYTES(REQUESTS, requests) + HSMRPL_TABLE_BYTES(COUNTS, counts) + \
+   HSMRPL_TABLE_BYTES(TASKS, tasks) + HSMRPL_TABLE_BYTES(REPLICAS, replicas) + \
+   HSMRPL_TABLE_BYTES(BLACKLIST, blacklist) + HSMRPL_TABLE_BYTES(HISTORY, history) + \
+   (size_t)HSMRPL_BYTES_PLANNING * ((planned_slots) > 0))
 
 // Rises when a release breaks programs built against an older header. It is also in the soname.
 #define HSMRPL_ABI_VERSION 1
@@ -767,7 +801,7 @@ hsmrpl_status hsmrpl_on_poll(struct hsmrpl_kernel *kernel, hsmrpl_job job, hsmrp
 
 // Adds a request that wants nothing yet. Give its demand with `hsmrpl_add_task`, or with
 // `hsmrpl_set_total` and `hsmrpl_set_count`.
-// Errors: FULL; OUT_OF_RANGE for a size of nothing.
+// Errors: FULL; OUT_OF_RANGE for a size of nothing, or with a third type in a small library.
 hsmrpl_status hsmrpl_add_request(struct hsmrpl_kernel *kernel,
                                  hsmrpl_job job,
                                  const struct hsmrpl_request_config *config,

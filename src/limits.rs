@@ -1,5 +1,7 @@
 //! How much a kernel can hold.
 
+use crate::policy::MOST_SLOTS;
+
 /// One of the [`Limits`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is described at its field in `Limits`")]
@@ -99,7 +101,7 @@ impl Limits {
 
     /// The highest useful value of `planned_slots`. On larger clusters a plan gains nothing.
     /// Without the `full` feature it is zero.
-    pub const MAX_PLANNED_SLOTS: u32 = if cfg!(feature = "full") { 64 } else { 0 };
+    pub const MAX_PLANNED_SLOTS: u32 = if cfg!(feature = "full") { MOST_SLOTS as u32 } else { 0 };
 
     /// The field that `table` names.
     pub const fn field(&mut self, table: Capacity) -> &mut u32 {
@@ -125,7 +127,7 @@ impl Limits {
 
     pub(crate) fn is_valid(mut self) -> bool {
         self.queues > 0
-            && self.planned_slots <= Self::MAX_PLANNED_SLOTS
+            && (..=Self::MAX_PLANNED_SLOTS).contains(&self.planned_slots)
             && self.history <= Self::MAX
             && Capacity::ALL.iter().all(|&table| *self.field(table) <= Self::MAX)
     }

@@ -4,7 +4,7 @@ use super::sites::Site;
 use super::{Count, Demand, Request};
 use crate::nodes::Address;
 use crate::policy::Window;
-use crate::storage::{Hash, Ix, Links, List, listed};
+use crate::storage::{Hash, Ix, Links, List, Narrow, listed};
 use crate::{Capacity, Error, Locality, Place, Result};
 
 /// One request's count at one site. There are millions, and two fill a cache line.
@@ -32,33 +32,32 @@ impl Entry {
 /// What a request's entries add up to.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Tally {
-    pub entries: u32,
-    strict: u32,
+    pub entries: Narrow,
+    strict: Narrow,
     /// Entries above zero. The fields below count only these.
-    pub wanted: u32,
+    pub wanted: Narrow,
     /// Tasks wanted on hosts that have a node, once per replica. Wraps.
     pub on_live_hosts: u32,
-    live_racks: u32,
-    pub relaxed_racks: u32,
+    live_racks: Narrow,
+    pub relaxed_racks: Narrow,
 }
 
 impl Tally {
     /// Adds an entry's part, or takes it off if `sign` is -1.
     fn include(&mut self, sign: i32, count: Count, site: &Site) {
-        let add = |sum: &mut u32, part: u32| {
-            *sum = sum.wrapping_add(part.wrapping_mul(sign.cast_unsigned()))
+        let add = |sum: &mut Narrow, is_one: bool| {
+            *sum = sum.wrapping_add(Narrow::from(is_one).wrapping_mul(sign as Narrow))
         };
         let live_rack = count.tasks > 0 && site.racked_nodes > 0;
-        add(&mut self.entries, 1);
-        add(&mut self.strict, (!count.relaxed).into());
-        add(&mut self.wanted, (count.tasks > 0).into());
+        add(&mut self.entries, true);
+        add(&mut self.strict, !count.relaxed);
+        add(&mut self.wanted, count.tasks > 0);
+        add(&mut self.live_racks, live_rack);
+        add(&mut self.relaxed_racks, live_rack && count.relaxed);
         // Capped, so that no honest number of hosts can wrap the sum to zero.
-        add(
-            &mut self.on_live_hosts,
-            if site.hosted_nodes > 0 { count.tasks.min(1 << 15) } else { 0 },
-        );
-        add(&mut self.live_racks, live_rack.into());
-        add(&mut self.relaxed_racks, (live_rack && count.relaxed).into());
+        let on_live_host = if site.hosted_nodes > 0 { count.tasks.min(1 << 15) } else { 0 };
+        self.on_live_hosts =
+            self.on_live_hosts.wrapping_add_signed(sign * on_live_host.cast_signed());
     }
 
     pub fn prefers_no_place(&self) -> bool {

@@ -1,5 +1,7 @@
 //! Resources, nodes and the settings of the whole cluster.
 
+use core::array;
+
 use super::block::{open, view};
 use super::boundary::{Growable, Out, growable, status};
 use super::{hsmrpl_kernel, hsmrpl_request, hsmrpl_status};
@@ -24,15 +26,16 @@ pub struct hsmrpl_resources {
     pub amount: [u64; HSMRPL_RESOURCE_TYPES],
 }
 
+/// A small library leaves out the types that it lacks, and refuses tasks that need them.
 impl From<hsmrpl_resources> for Resources {
     fn from(resources: hsmrpl_resources) -> Self {
-        Self(resources.amount)
+        Self(array::from_fn(|kind| resources.amount[kind]))
     }
 }
 
 impl From<Resources> for hsmrpl_resources {
     fn from(resources: Resources) -> Self {
-        Self { amount: resources.0 }
+        Self { amount: array::from_fn(|kind| resources.0.get(kind).copied().unwrap_or(0)) }
     }
 }
 

@@ -8,8 +8,8 @@ use super::{
     hsmrpl_time,
 };
 use crate::{
-    Count, Instant, JobConfig, JobId, MAX_REPLICAS, NodeId, Place, QueueId, RequestConfig,
-    RequestId, Role,
+    Count, Instant, JobConfig, JobId, MAX_REPLICAS, MAX_RESOURCE_TYPES, NodeId, Place, QueueId,
+    RequestConfig, RequestId, Role,
 };
 
 /// The handle of a job.
@@ -169,6 +169,8 @@ unsafe impl Growable for hsmrpl_request_config {}
 impl hsmrpl_request_config {
     fn convert(&self) -> Outcome<RequestConfig> {
         let Self { priority, id, tag, .. } = *self;
+        let mut unknown_types = self.size.amount.iter().skip(MAX_RESOURCE_TYPES);
+        ensure(unknown_types.all(|&amount| amount == 0), HSMRPL_ERROR_OUT_OF_RANGE)?;
         let role = match self.role {
             HSMRPL_ROLE_TASK => Role::Task,
             HSMRPL_ROLE_MASTER => Role::Master,
@@ -189,7 +191,7 @@ impl hsmrpl_request_config {
 
 /// Adds a request that wants nothing yet. Give its demand with `hsmrpl_add_task`, or with
 /// `hsmrpl_set_total` and `hsmrpl_set_count`.
-/// Errors: FULL; OUT_OF_RANGE for a size of nothing.
+/// Errors: FULL; OUT_OF_RANGE for a size of nothing, or with a third type in a small library.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hsmrpl_add_request(
     kernel: *mut hsmrpl_kernel,

@@ -5,7 +5,7 @@ use core::num::NonZeroU32;
 use super::block::{open, view};
 use super::boundary::{Growable, Out, Outcome, growable, status, value};
 use super::hsmrpl_status::HSMRPL_ERROR_OUT_OF_RANGE;
-use super::{hsmrpl_kernel, hsmrpl_resources, hsmrpl_status};
+use super::{HSMRPL_RESOURCE_TYPES, hsmrpl_kernel, hsmrpl_resources, hsmrpl_status};
 use crate::{Batch, Delay, Exponents, Planning, Policy, QueueConfig, QueueId, Sharing};
 
 /// The handle of a queue.
@@ -156,9 +156,11 @@ pub unsafe extern "C" fn hsmrpl_default_queue_config(
     config: *mut hsmrpl_queue_config,
 ) -> hsmrpl_status {
     status(|| {
-        let QueueConfig { weight, maximum, .. } = QueueConfig::default();
-        let defaults =
-            hsmrpl_queue_config { weight, maximum: maximum.into(), ..Default::default() };
+        let (weight, maximum) = (
+            QueueConfig::default().weight,
+            hsmrpl_resources { amount: [u64::MAX; HSMRPL_RESOURCE_TYPES] },
+        );
+        let defaults = hsmrpl_queue_config { weight, maximum, ..Default::default() };
         Out::growable(config)?.write(defaults)
     })
 }

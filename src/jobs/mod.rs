@@ -12,7 +12,7 @@ pub use rank::Rank;
 pub(crate) use rank::Ranker;
 use rank::Seniority;
 
-use crate::queues::Needs;
+use crate::queues::{Key, Needs};
 use crate::storage::{Alarms, Arena, Forest, Ix, List, Records, Table, Tree, total_bytes};
 use crate::time::Stamp;
 use crate::{Capacity, Error, Instant, JobId, Limits, Result};
@@ -26,7 +26,7 @@ pub(crate) struct Line {
 
 /// Where a waiting job stands.
 pub(crate) struct Standing {
-    pub rank: Rank,
+    pub rank: Key,
     pub needs: Needs,
     /// When the passing of time alone will change the rank.
     pub expires: Option<Instant>,
@@ -36,7 +36,7 @@ pub(crate) struct Standing {
 /// decision, however many changes came in between.
 pub(crate) struct Jobs<'m> {
     pub table: Table<'m, Job>,
-    pub by_rank: Forest<'m, Job, Rank, Needs>,
+    pub by_rank: Forest<'m, Job, Key, Needs>,
     pub by_age: Forest<'m, Job, Seniority>,
     renewals: Alarms<'m, Job>,
     unsettled: List<Job, Unsettled>,
@@ -51,7 +51,7 @@ impl<'m> Jobs<'m> {
     pub const fn bytes(limits: &Limits) -> usize {
         total_bytes(&[
             Table::<Job>::bytes(limits.jobs),
-            Forest::<Job, Rank, Needs>::bytes(limits.jobs),
+            Forest::<Job, Key, Needs>::bytes(limits.jobs),
             Forest::<Job, Seniority>::bytes(limits.jobs),
             Alarms::<Job>::bytes(limits.jobs),
         ])
@@ -141,8 +141,8 @@ impl<'m> Jobs<'m> {
 
     /// Puts a job in its place in the line or, given `None`, takes it out.
     pub fn stand(&mut self, line: &mut Line, job: Ix<Job>, standing: Option<&Standing>) {
-        let seniority = standing.map(|standing| standing.rank.seniority());
-        let old_seniority = self.rank_in_line(job).map(|rank| rank.seniority());
+        let seniority = standing.map(|standing| rank::seniority(standing.rank));
+        let old_seniority = self.rank_in_line(job).map(rank::seniority);
         if seniority != old_seniority {
             self.in_line =
                 self.in_line + u32::from(seniority.is_some()) - u32::from(old_seniority.is_some());
@@ -167,7 +167,7 @@ impl<'m> Jobs<'m> {
         self.in_line
     }
 
-    pub fn rank_in_line(&self, job: Ix<Job>) -> Option<Rank> {
+    pub fn rank_in_line(&self, job: Ix<Job>) -> Option<Key> {
         self.by_rank.get(job).map(|(&rank, _)| rank)
     }
 }

@@ -1,39 +1,29 @@
 //! A job's place in its leaf, under each policy.
 
-use core::cmp::Reverse;
-
 use super::Job;
 use crate::demand::Request;
 use crate::priority::Stepped;
-use crate::queues::{Claim, Ratios, Scale};
+use crate::queues::{Claim, Key, Scale};
 use crate::storage::Table;
 use crate::{Factors, Instant, Policy, QueueConfig, Resources, Role, Rule, Settings};
 
 /// A job's place in its leaf. The lower of two ranks is served first, and no two are equal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rank {
-    priority: Reverse<i32>,
-    by_policy: Ratios,
-    since: Instant,
-    arrival: u32,
-}
+pub struct Rank(pub(crate) Key);
 
 impl Rank {
     /// Words that sort as the ranks do, for a caller that must sort in another language.
     pub fn sort_key(self) -> [u64; 5] {
-        let [first, second] = self.by_policy;
-        let below_top_priority = i32::MAX.abs_diff(self.priority.0);
-        [below_top_priority.into(), first, second, self.since.0, self.arrival.into()]
+        let Key { class, ratios: [first, second], tie_break, arrival } = self.0;
+        [class.into(), first, second, tie_break, arrival.into()]
     }
 }
 
 /// The order of age, in which only a job's own priority counts for more.
-pub(crate) type Seniority = (Reverse<i32>, Instant, u32);
+pub(crate) type Seniority = (u32, u64, u32);
 
-impl Rank {
-    pub(super) fn seniority(&self) -> Seniority {
-        (self.priority, self.since, self.arrival)
-    }
+pub(super) fn seniority(rank: Key) -> Seniority {
+    (rank.class, rank.tie_break, rank.arrival)
 }
 
 /// Everything outside a job that its rank depends on.
@@ -56,8 +46,8 @@ impl Ranker<'_> {
     }
 
     /// The rank, and how long it holds if nothing happens.
-    pub fn rank(&self, job: &Job) -> (Rank, Option<u64>) {
-        let (by_policy, holds_ms) = match self.leaf.policy {
+    pub fn rank(&self, job: &Job) -> (Key, Option<u64>) {
+        let (ratios, holds_ms) = match self.leaf.policy {
             Policy::Hsmrpl | Policy::Paper => {
                 let (factors, holds_ms) = self.factors(job);
                 let score = self.leaf.exponents_in_force().score(&factors);
@@ -66,9 +56,9 @@ impl Ranker<'_> {
             Policy::Fair => (self.claim(job).standing(self.leaf.sharing, self.scale).1, NEVER),
             Policy::Fifo => ([0, 0], NEVER),
         };
-        let Job { config, since, arrival, .. } = *job;
+        let class = i32::MAX.abs_diff(job.config.priority);
         (
-            Rank { priority: Reverse(config.priority), by_policy, since, arrival },
+            Key { class, ratios, tie_break: job.since.0, arrival: job.arrival },
             (holds_ms != NEVER).then_some(holds_ms),
         )
     }
@@ -76,7 +66,7 @@ impl Ranker<'_> {
     fn claim<'j>(&self, job: &'j Job) -> Claim<'j> {
         let demand = job.load.demand();
         let weight = if self.settings.size_based_weight {
-            (libm::log1p(demand as f64) / core::f64::consts::LN_2) as f32
+            (libm::log(demand as f64 + 1.0) / core::f64::consts::LN_2) as f32
         } else {
             1.0
         };

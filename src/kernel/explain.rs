@@ -104,7 +104,7 @@ impl Kernel<'_> {
     fn own_choice(&self, request: &Request) -> Option<Obstacle> {
         let (job, now) = (&self.jobs[request.job], self.state.clock.now());
         if !request.total.relaxed {
-            return Some(Obstacle::StrictPlaces { places: request.tally.entries });
+            return Some(Obstacle::StrictPlaces { places: request.tally.entries as _ });
         }
         if self.holds_reduces_back(request) {
             return Some(Obstacle::EarlyReduces {

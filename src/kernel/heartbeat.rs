@@ -77,7 +77,7 @@ impl Kernel<'_> {
             cluster: &self.cluster,
             queues: &self.queues,
             settings: &self.state.settings,
-            planner: self.planner.as_mut(),
+            planner: self.planner.first_mut().and_then(Option::as_mut),
             leaf,
             epoch: self.state.epoch,
             now: self.state.clock.now(),

@@ -9,6 +9,7 @@ mod requests;
 mod status;
 mod tasks;
 
+use core::array;
 use core::mem::MaybeUninit;
 
 pub use explain::Obstacle;
@@ -37,7 +38,8 @@ pub struct Kernel<'m> {
     jobs: Jobs<'m>,
     demand: Demand<'m>,
     history: History<'m>,
-    planner: Option<Planner<'m>>,
+    /// A small kernel has no room even for the `None`.
+    planner: [Option<Planner<'m>>; cfg!(feature = "full") as usize],
     limits: Limits,
     state: State,
 }
@@ -66,10 +68,9 @@ impl Limits {
             Jobs::bytes(self),
             Demand::bytes(self),
             History::bytes(self.history),
-            if cfg!(feature = "full") && self.planned_slots > 0 {
-                Planner::bytes(planner_limits(self.planned_slots))
-            } else {
-                0
+            match planner_limits(self.planned_slots) {
+                Some(limits) => Planner::bytes(limits),
+                None => 0,
             },
         ])
     }
@@ -95,11 +96,9 @@ impl<'m> Kernel<'m> {
             queues: Queues::new(arena, &limits)?,
             jobs: Jobs::new(arena, &limits)?,
             history: History::new(arena, limits.history)?,
-            planner: if cfg!(feature = "full") && limits.planned_slots > 0 {
-                Some(Planner::carve(arena, planner_limits(limits.planned_slots))?)
-            } else {
-                None
-            },
+            planner: array::from_fn(|_| {
+                Planner::carve(arena, planner_limits(limits.planned_slots)?)
+            }),
             limits,
             state: State::default(),
         })

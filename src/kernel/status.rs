@@ -93,7 +93,7 @@ impl Kernel<'_> {
 
     /// How many hosts and racks a request has a count for.
     pub fn counted_places(&self, request: RequestId) -> Result<u32> {
-        Ok(self.demand.requests[self.demand.resolve(request)?].tally.entries)
+        Ok(self.demand.requests[self.demand.resolve(request)?].tally.entries as _)
     }
 
     /// The request that a node is reserved for.
@@ -116,7 +116,7 @@ impl Kernel<'_> {
     /// Where a job stands, or would stand if it wanted something. Ranks compare within one leaf.
     pub fn rank(&self, job: JobId, now: Instant) -> Result<Rank> {
         let job = &self.jobs[self.jobs.resolve(job)?];
-        Ok(self.ranker(job.leaf).at(self.state.clock.peek(now)).rank(job).0)
+        Ok(Rank(self.ranker(job.leaf).at(self.state.clock.peek(now)).rank(job).0))
     }
 
     /// What Eq. 1-3 measure in a job.

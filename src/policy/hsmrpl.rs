@@ -44,7 +44,7 @@ const OLDEST_TRIED: usize = 4;
 /// [`Rule::BoundedWait`]: no node holds the request's data, or too few do. Those few would restart
 /// its wait with every local grant, and leave it crawling through them.
 pub(super) fn waits_in_vain(request: &Request) -> bool {
-    request.tally.on_live_hosts == 0 || request.total.tasks / CROWDED >= request.tally.wanted
+    request.tally.on_live_hosts == 0 || request.total.tasks / CROWDED >= request.tally.wanted as _
 }
 
 impl Job {

@@ -9,6 +9,7 @@ use crate::{Delay, Instant, Locality};
 
 /// How far from its data one request has become willing to go.
 #[derive(Clone, Copy, Default)]
+#[repr(Rust, packed)]
 pub(crate) struct DelayState {
     /// `None` until the first offer.
     allowed: Option<Locality>,

@@ -6,14 +6,14 @@
 use heapless::Vec;
 
 use super::Turn;
+use crate::Planning;
 use crate::demand::{Request, Run};
 use crate::jobs::Job;
 use crate::nodes::Node;
 use crate::storage::Ix;
 use crate::swarm::{self, Algorithm, Table, Work};
-use crate::{Limits, Planning};
 
-const MOST_SLOTS: usize = Limits::MAX_PLANNED_SLOTS as usize;
+pub(crate) const MOST_SLOTS: usize = 64;
 /// Finding the running tasks means reading the task table, so it must be short.
 const MOST_TASK_RECORDS: usize = 8 * MOST_SLOTS;
 
@@ -21,9 +21,13 @@ const MOST_TASK_RECORDS: usize = 8 * MOST_SLOTS;
 /// the fast nodes, it is the worse bet, since its tasks stray further from their mean.
 const CAUTION: f32 = 1.25;
 
-/// The memory of a planner for so many slots, and as many tasks.
-pub(crate) const fn planner_limits(slots: u32) -> swarm::Limits {
-    swarm::Limits { tasks: slots, nodes: slots, fish: 50 }
+/// The memory of a planner for so many slots, and as many tasks; `None` if there is to be none.
+pub(crate) const fn planner_limits(slots: u32) -> Option<swarm::Limits> {
+    if cfg!(feature = "full") && slots > 0 {
+        Some(swarm::Limits { tasks: slots, nodes: slots, fish: 50 })
+    } else {
+        None
+    }
 }
 
 /// Room for one task of the job that is being planned.

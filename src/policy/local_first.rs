@@ -5,8 +5,8 @@ use super::ahead::LOOKAHEAD;
 use super::{Candidate, Pick, Turn};
 use crate::Policy;
 use crate::demand::Reach;
-use crate::jobs::{Job, Rank};
-use crate::queues::{Needs, Queues};
+use crate::jobs::Job;
+use crate::queues::{Key, Needs, Queues};
 use crate::storage::Ix;
 
 /// What a job makes of the node.
@@ -105,7 +105,7 @@ impl Turn<'_, '_> {
         }
     }
 
-    fn best_local(&mut self) -> Option<(Rank, Candidate)> {
+    fn best_local(&mut self) -> Option<(Key, Candidate)> {
         let mut best = None;
         let mut next = self.demand.first_wanted(self.offer.address.host);
         while let Some(entry) = next {

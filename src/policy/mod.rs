@@ -13,7 +13,7 @@ mod turn;
 
 pub(crate) use hsmrpl::Patience;
 pub(crate) use in_order::DelayState;
-pub(crate) use last_waves::planner_limits;
+pub(crate) use last_waves::{MOST_SLOTS, planner_limits};
 pub(crate) use offer::Offer;
 pub(crate) use pace::{Pace, Polls, Window};
 pub use rules::{Rule, Rules};

@@ -20,17 +20,23 @@ const CAUTION: f32 = 2.0;
 
 /// How a job stands with slow nodes.
 #[derive(Clone, Copy, Default)]
+#[repr(Rust, packed)]
 pub(crate) struct Choosiness {
-    /// The offer that it keeps off.
-    offer: Option<u32>,
+    /// The offer that it was last asked about, and its answer.
+    offer: u32,
+    keeps_off: bool,
     /// When it first kept off a slow node, since it last got a task elsewhere.
     since: Option<Stamp>,
 }
 
 impl Choosiness {
+    fn avoids(self, offer: u32) -> bool {
+        self.keeps_off && self.offer == offer
+    }
+
     /// A task on a slow node, taken for want of better, does not start the wait again.
     pub fn on_grant(&mut self, offer: u32) {
-        self.since = self.since.filter(|_| self.offer == Some(offer));
+        self.since = self.since.filter(|_| self.avoids(offer));
     }
 }
 
@@ -62,7 +68,8 @@ impl Turn<'_, '_> {
             if planned.is_none() && memory_left < 0.0 {
                 return;
             }
-            self.jobs[job].choosiness.offer = planned.unwrap_or(true).then_some(self.offer.serial);
+            let choosiness = &mut self.jobs[job].choosiness;
+            (choosiness.offer, choosiness.keeps_off) = (self.offer.serial, planned.unwrap_or(true));
             next = self.jobs.by_rank.after(job);
         }
     }
@@ -70,13 +77,10 @@ impl Turn<'_, '_> {
     pub(super) fn keeps_off_slow_node(&mut self, job: Ix<Job>, request: Ix<Request>) -> bool {
         let Request { config, total, .. } = &self.demand.requests[request];
         let choosiness = &mut self.jobs[job].choosiness;
-        if choosiness.offer != Some(self.offer.serial)
-            || !config.role.is_one_task()
-            || !total.relaxed
-        {
+        if !choosiness.avoids(self.offer.serial) || !config.role.is_one_task() || !total.relaxed {
             return false;
         }
-        choosiness.since.get_or_insert(self.now.into());
+        choosiness.since = choosiness.since.or(Some(self.now.into()));
         self.jobs[job].awaiting_fast_node_ms(self.now, self.settings).is_some()
     }
 

@@ -11,9 +11,8 @@ pub(crate) struct Claim<'a> {
     pub weight: f32,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub(crate) enum Tier {
-    #[default]
     BelowMinimum,
     Weighted,
     Weightless,
@@ -22,6 +21,15 @@ pub(crate) enum Tier {
 
 /// The lowest goes first. The bits of floats that are not negative sort as the floats do.
 pub(crate) type Ratios = [u64; 2];
+
+/// A place among siblings, whether queues or jobs. The lowest goes first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key {
+    pub class: u32,
+    pub ratios: Ratios,
+    pub tie_break: u64,
+    pub arrival: u32,
+}
 
 /// The cluster, as far as dominant shares need it.
 #[derive(Clone, Copy)]

@@ -7,8 +7,7 @@ mod needs;
 use core::iter;
 
 pub use config::{Batch, Delay, Planning, Policy, QueueConfig, Sharing};
-use fair_order::Tier;
-pub(crate) use fair_order::{Claim, Ratios, Scale};
+pub(crate) use fair_order::{Claim, Key, Scale};
 pub(crate) use needs::{Needs, Room};
 
 use crate::error::ensure;
@@ -91,8 +90,6 @@ impl Queue {
         self.share.memory() == 0 || self.usage.memory() < self.share.memory()
     }
 }
-
-type Key = (Tier, Ratios, u64, u32);
 
 pub(crate) struct Queues<'m> {
     pub table: Table<'m, Queue>,
@@ -218,7 +215,15 @@ impl<'m> Queues<'m> {
             weight: queue.config.weight,
         };
         let (tier, ratios) = claim.standing(sharing, scale);
-        Some(((tier, ratios, queue.config.order, queue.arrival), needs))
+        Some((
+            Key {
+                class: tier as u32,
+                ratios,
+                tie_break: queue.config.order,
+                arrival: queue.arrival,
+            },
+            needs,
+        ))
     }
 
     pub fn needs(&self, index: Ix<Queue>) -> Needs {

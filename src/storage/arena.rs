@@ -4,6 +4,7 @@
 
 use core::mem::{self, MaybeUninit};
 use core::ops::{Index, IndexMut, Range};
+use core::ptr::NonNull;
 use core::slice;
 
 use super::prefetch::prefetch;
@@ -21,20 +22,27 @@ impl<'m> Arena<'m> {
         Self(block.get_mut(skipped..).unwrap_or_default())
     }
 
-    /// The bytes that `len` values take from an arena. Saturates, which no block can satisfy.
-    pub const fn bytes<T>(len: usize) -> usize {
-        let padded = size_of::<T>().saturating_mul(len).saturating_add(Self::ALIGN - 1);
-        padded / Self::ALIGN * Self::ALIGN
+    /// The bytes that `len` values of this size take, and at least one. Saturates, which no block can satisfy.
+    #[inline(never)] // It runs for every table, and a copy for each is a kilobyte of flash.
+    const fn bytes(size: usize, len: u32) -> usize {
+        let len = if len == 0 { 1 } else { len as usize };
+        size.saturating_mul(len).saturating_add(Self::ALIGN - 1) / Self::ALIGN * Self::ALIGN
     }
 
-    fn uninit<T>(&mut self, len: usize) -> Option<&'m mut [MaybeUninit<T>]> {
-        const { assert!(align_of::<T>() <= Self::ALIGN) };
-        let (taken, rest) = mem::take(&mut self.0).split_at_mut_checked(Self::bytes::<T>(len))?;
+    #[inline(never)] // As `bytes`.
+    fn take(&mut self, size: usize, len: u32) -> Option<NonNull<u8>> {
+        let (taken, rest) = mem::take(&mut self.0).split_at_mut_checked(Self::bytes(size, len))?;
         self.0 = rest;
-        let start = taken.as_mut_ptr().cast::<MaybeUninit<T>>();
-        // SAFETY: `taken` is borrowed exclusively for 'm and holds `len` values; it is aligned, as
-        // checked here; `MaybeUninit` accepts any bytes.
-        start.is_aligned().then(|| unsafe { slice::from_raw_parts_mut(start, len) })
+        Some(NonNull::from(taken).cast())
+    }
+
+    /// Never empty.
+    fn uninit<T>(&mut self, len: u32) -> Option<&'m mut [MaybeUninit<T>]> {
+        const { assert!(align_of::<T>() <= Self::ALIGN) };
+        let start = self.take(size_of::<T>(), len)?.cast().as_ptr();
+        // SAFETY: the bytes taken are borrowed exclusively for 'm, and hold that many values. They
+        // are aligned, as the arena's start and every size taken are. `MaybeUninit` accepts any bytes.
+        Some(unsafe { slice::from_raw_parts_mut(start, len.max(1) as usize) })
     }
 }
 
@@ -48,11 +56,11 @@ pub(crate) struct Slab<'m, T> {
 
 impl<'m, T: Copy + Default> Slab<'m, T> {
     pub const fn bytes(capacity: u32) -> usize {
-        Arena::bytes::<T>(if capacity == 0 { 1 } else { capacity as usize })
+        Arena::bytes(size_of::<T>(), capacity)
     }
 
     pub fn new(arena: &mut Arena<'m>, capacity: u32) -> Option<Self> {
-        let slots = arena.uninit(capacity.max(1) as usize)?;
+        let slots = arena.uninit(capacity)?;
         slots.first_mut()?.write(T::default());
         Some(Self { slots, len: 0 })
     }

@@ -121,6 +121,7 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
     }
 
     /// Inserts, moves or, given `None`, removes a record. Equal keys keep their order of insertion.
+    #[inline(never)] // So that forests of like keys share their code.
     pub fn set(&mut self, tree: &mut Tree<T>, index: Ix<T>, place: Option<(K, S)>) {
         if let Some((&old_key, &old_own)) = self.get(index) {
             match place {
@@ -151,7 +152,7 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
         self.seek(self.step(index, RIGHT, &wanted)?, &wanted)
     }
 
-    fn seek(&self, mut index: Ix<T>, wanted: &impl Fn(&S) -> bool) -> Option<Ix<T>> {
+    fn seek(&self, mut index: Ix<T>, wanted: impl Fn(&S) -> bool + Copy) -> Option<Ix<T>> {
         while !wanted(&self.node(index).own) {
             index = self.step(index, RIGHT, wanted)?;
         }
@@ -163,7 +164,7 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
         &self,
         root: Option<Ix<T>>,
         side: bool,
-        wanted: &impl Fn(&S) -> bool,
+        wanted: impl Fn(&S) -> bool + Copy,
     ) -> Option<Ix<T>> {
         let promising = |index: &Ix<T>| wanted(&self.node(*index).subtree);
         let mut index = root.filter(promising)?;
@@ -174,7 +175,12 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
     }
 
     /// The neighbour on `side`, passing over unwanted subtrees.
-    fn step(&self, mut index: Ix<T>, side: bool, wanted: &impl Fn(&S) -> bool) -> Option<Ix<T>> {
+    fn step(
+        &self,
+        mut index: Ix<T>,
+        side: bool,
+        wanted: impl Fn(&S) -> bool + Copy,
+    ) -> Option<Ix<T>> {
         if let Some(below) = self.descend(self.node(index).child(side), !side, wanted) {
             return Some(below);
         }
@@ -188,7 +194,7 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
     }
 
     fn neighbour(&self, index: Ix<T>, side: bool) -> Option<Ix<T>> {
-        self.step(index, side, &|_| true)
+        self.step(index, side, |_| true)
     }
 
     /// The next member after `index`.
@@ -298,7 +304,7 @@ impl<'m, T: Copy + Default, K: Copy + Default + Ord, S: Summary> Forest<'m, T, K
 
     /// Whether the order, sizes and summaries of `tree` are right.
     pub fn is_sound(&self, tree: Tree<T>) -> bool {
-        let mut next = self.descend(tree.root, LEFT, &|_| true);
+        let mut next = self.descend(tree.root, LEFT, |_| true);
         if next != tree.first {
             return false;
         }

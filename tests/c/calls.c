@@ -35,6 +35,17 @@ static void the_size_macro_is_enough_and_little_more(void) {
   }
 }
 
+static void several_counts_are_set_at_once(void) {
+  hsmrpl_request request = add_request(add_job(root(), 0), 1);
+  hsmrpl_count first[] = {{HOST, 3, 0}, {RACK, 4, 0}}, later[] = {{HOST, 0, 0}, {RACK, 0, 1}};
+  SIZED(hsmrpl_limits, used);
+  OK(hsmrpl_set_counts(kernel, request, first, 2));
+  CHECK(count_of(request, HOST) == 3 && count_of(request, RACK) == 4);
+  OK(hsmrpl_set_counts(kernel, request, later, 2));
+  OK(hsmrpl_in_use(kernel, &used));
+  CHECK(count_of(request, RACK) == 0 && used.counts == 1);
+}
+
 static void a_local_grant_lowers_its_counts(void) {
   hsmrpl_node node = add_node(HOST, RACK, 4);
   hsmrpl_job job = add_job(root(), 7);
@@ -180,6 +191,7 @@ int main(void) {
   void (*const scenarios[])(void) = {
       settings_come_back_as_given,
       the_size_macro_is_enough_and_little_more,
+      several_counts_are_set_at_once,
       a_local_grant_lowers_its_counts,
       the_policy_and_the_exponents_pick_the_job,
       a_queue_keeps_to_its_batch_and_its_maximum,
