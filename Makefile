@@ -22,7 +22,14 @@ test-rust:
 mutants:
 	@mkdir -p target && cargo mutants -p hsmrpl --output target $(OPTIONS)
 
-lint: lint-planner-bench
+# Java that no Maven module holds.
+LOOSE_JAVA := $(wildcard examples/java/*.java tests/embedding/*.java benches/*/*.java)
+JAVA_FORMATTER := target/google-java-format-1.28.0-all-deps.jar
+$(JAVA_FORMATTER):
+	$(MVN) -N dependency:copy -Dartifact=com.google.googlejavaformat:google-java-format:1.28.0:jar:all-deps \
+		-DoutputDirectory=$(abspath $(@D))
+
+lint: lint-planner-bench $(JAVA_FORMATTER)
 	cargo fmt --all --check
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy -q --workspace --all-targets --all-features -- -D warnings
@@ -30,11 +37,13 @@ lint: lint-planner-bench
 	cargo clippy -q --manifest-path fuzz/Cargo.toml -- -D warnings
 	RUSTDOCFLAGS=-Dwarnings cargo doc -q --workspace --no-deps
 	$(MVN) spotless:check
+	"$(JAVA)" -jar $(JAVA_FORMATTER) --dry-run --set-exit-if-changed $(LOOSE_JAVA)
 
-format:
+format: $(JAVA_FORMATTER)
 	cargo fmt --all
 	cargo fmt --manifest-path fuzz/Cargo.toml
 	$(MVN) -Pcluster spotless:apply
+	"$(JAVA)" -jar $(JAVA_FORMATTER) --replace $(LOOSE_JAVA)
 
 # Every figure in the docs. Each part is a target of its own.
 bench: bench-cost bench-threads bench-sls bench-kernel bench-command bench-planner bench-jobs bench-page

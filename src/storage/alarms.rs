@@ -80,3 +80,39 @@ impl<'m, T: Copy + Default> Alarms<'m, T> {
         *self.places.at_mut(alarm.record.position()) = Some(Ix::at(at));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use core::mem::MaybeUninit;
+
+    use super::*;
+    use crate::storage::mix;
+
+    #[test]
+    fn alarms_ring_in_order_whatever_was_set_and_cancelled() {
+        const RECORDS: usize = 50;
+        let mut memory = [MaybeUninit::uninit(); 2048];
+        let mut alarms = Alarms::<()>::new(&mut Arena::new(&mut memory), RECORDS as u32).unwrap();
+        let mut expected = [None; RECORDS];
+        for random in (1..20_000).map(mix) {
+            let (record, time) = ((random >> 8) as usize % RECORDS, Instant(random >> 54));
+            match (random >> 32) % 4 {
+                0 => {
+                    alarms.cancel(Ix::at(record));
+                    expected[record] = None;
+                }
+                1 => {
+                    let earliest = expected.into_iter().flatten().min().filter(|&due| due <= time);
+                    let rung =
+                        alarms.take_due(time).map(|record| expected[record.position()].take());
+                    assert_eq!(rung, earliest.map(Some));
+                }
+                _ if expected[record].is_none_or(|due| time < due) => {
+                    alarms.set(Ix::at(record), time);
+                    expected[record] = Some(time);
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -31,9 +31,10 @@ check-exports: lib
 
 check-c: prove-no-panic check-exports check-header check-coverage check-memory check-install
 
-C_SOURCES := $(wildcard tests/c/* tests/embedding/*.c tests/embedding/*/*.cpp examples/*/*.c)
+C_SOURCES := $(wildcard tests/c/* tests/embedding/*.c tests/embedding/*/*.cpp examples/*/*.c benches/*/*.c)
 check-header:
 	clang-format --dry-run -Werror $(C_SOURCES)
+	cargo test -q -p hsmrpl --no-default-features --features header --test header > /dev/null
 	gcc $(C99) -Wpadded -fsyntax-only include/hsmrpl.h
 	g++ -std=c++17 $(WARNINGS) -fsyntax-only -x c++ include/hsmrpl.h
 
@@ -72,7 +73,7 @@ JAVA_EXAMPLES := examples/java/Worker.java tests/embedding/Replay.java
 RUN_JAVA_EXAMPLES = \
 	$(1) -cp dist/hsmrpl-yarn.jar:$(EMBEDDING) Worker | diff $(EMBEDDING)/host/worker.out -; \
 	$(1) -cp dist/hsmrpl-yarn.jar:$(EMBEDDING) Replay $(EMBEDDING)/host/main.out | diff $(EMBEDDING)/host/main.out -
-COMPILE_JAVA_EXAMPLES = javac --release 8 -Xlint:all,-options -Werror -cp dist/hsmrpl-yarn.jar -d $(EMBEDDING) $(JAVA_EXAMPLES)
+COMPILE_JAVA_EXAMPLES = $(JAVAC) -cp dist/hsmrpl-yarn.jar -d $(EMBEDDING) $(JAVA_EXAMPLES)
 
 check-examples: $(EMBEDDING)/host jar
 	@diff <(cut -d' ' -f9 $(EMBEDDING)/host/worker.out | uniq -c | xargs) <(echo 2 2 10 10)

@@ -228,3 +228,68 @@ fn a_parked_request_is_no_reason_to_offer_a_full_node_again() {
     let no_fit = Wait { reason: WaitReason::NoFit, retry_at: None };
     assert_eq!((scene.beat(0), scene.last_wait), (String::new(), Some(no_fit)));
 }
+
+#[test]
+fn counts_that_are_set_together_take_effect_in_order() {
+    let mut scene = Scene::new(Policy::Fifo, 2, 1);
+    let request = scene.ask_on('A', 5, &[0]);
+    let changes =
+        [(host(0), None), (rack(0), Some(Count::relaxed(9))), (host(0), Some(Count::relaxed(2)))];
+    scene.kernel.set_counts(request, changes.into_iter()).unwrap();
+    assert_eq!(counts(&scene, request), [2, 9, 5]);
+}
+
+#[test]
+fn counts_that_do_not_all_fit_change_nothing() {
+    for (limits, full) in [
+        (Limits { counts: 3, ..ROOMY }, Capacity::Counts),
+        (Limits { places: 3, ..ROOMY }, Capacity::Places),
+    ] {
+        let (mut kernel, now) = (kernel(limits), Instant(0));
+        let job = kernel.on_job_added(&JobConfig::new(kernel.root_queue(), now), now).unwrap();
+        let request = kernel.add_request(job, &RequestConfig::new(SLOT)).unwrap();
+        let on_hosts = |hosts: std::ops::Range<usize>, tasks| {
+            hosts.map(move |at| (host(at), Some(Count::relaxed(tasks))))
+        };
+        kernel.set_counts(request, on_hosts(0..2, 1)).unwrap();
+
+        assert_eq!(kernel.set_counts(request, on_hosts(0..4, 7)), Err(Error::Full(full)));
+        assert_eq!(kernel.count(request, host(0)), Ok(Some(Count::relaxed(1))));
+        assert_eq!(kernel.set_counts(request, on_hosts(0..3, 7)), Ok(()));
+    }
+}
+
+/// With this many counts, the kernel fetches records ahead of their use.
+#[test]
+fn among_very_many_counts_each_node_still_finds_its_local_job() {
+    const JOBS: usize = 100;
+    const PLACES_EACH: usize = 200;
+    let mut scene = Scene::new(Policy::Paper, JOBS, 1);
+    let limits = Limits { places: 30_000, counts: 30_000, ..ROOMY };
+    let memory = vec![std::mem::MaybeUninit::uninit(); limits.bytes()].leak();
+    let mut kernel = scene.kernel.copy_into(memory, limits).unwrap();
+    for tag in 0..JOBS {
+        let config =
+            JobConfig { tag: tag as u64, ..JobConfig::new(kernel.root_queue(), scene.now) };
+        let job = kernel.on_job_added(&config, scene.now).unwrap();
+        let request = kernel.add_request(job, &RequestConfig::new(SLOT)).unwrap();
+        let places: Vec<_> =
+            (0..PLACES_EACH).map(|step| host(tag + JOBS * step)).chain([rack(tag / 2)]).collect();
+        kernel
+            .set_counts(request, places.iter().map(|&place| (place, Some(Count::relaxed(1)))))
+            .unwrap();
+        kernel.set_counts(request, places[1..11].iter().map(|&place| (place, None))).unwrap();
+        kernel.set_total(request, Count::relaxed(1), scene.now).unwrap();
+    }
+    assert_eq!(kernel.in_use().counts as usize, JOBS * (PLACES_EACH + 1 - 10));
+
+    scene.pass(1000);
+    for (number, &node) in scene.nodes.iter().enumerate().rev() {
+        kernel.on_heartbeat(node, &SLOT, scene.now).unwrap();
+        let Ok(Decision::Grant(grant)) = kernel.select_task() else {
+            panic!("node {number} got nothing")
+        };
+        assert_eq!((grant.job_tag, grant.locality), (number as u64, Locality::Node));
+    }
+    kernel.audit().unwrap();
+}

@@ -17,7 +17,7 @@ pub const ROUTINES: &[&[Call]] = &[
     &[ADD_NODE, ADD_NODE],
     &[UPDATE_QUEUE, ADD_QUEUE],
     &[ADD_JOB, ADD_REQUEST, SET_TOTAL],
-    &[ADD_REQUEST, SET_TOTAL, SET_COUNT, SET_COUNT, SET_COUNT, SET_COUNT],
+    &[ADD_REQUEST, SET_TOTAL, SET_COUNT, SET_COUNTS, SET_COUNT, SET_COUNT, SET_COUNT],
     &[ADD_JOB, ADD_REQUEST, ADD_TASK, ADD_TASK, ADD_TASK, ADD_TASK],
     &[HEARTBEAT, SELECT, SELECT, SELECT],
     &[HEARTBEAT, SELECT, CLEAR_COUNTS, SET_COUNT, SET_COUNT, SET_COUNT, REFUSE],
@@ -68,6 +68,13 @@ const SET_TOTAL: Call = |kernel, any, now| unsafe {
 
 const SET_COUNT: Call = |kernel, any, _| unsafe {
     hsmrpl_set_count(kernel, any.handle(Request), any.place(), any.small(9), any.rare_flag())
+};
+
+const SET_COUNTS: Call = |kernel, any, _| {
+    let count =
+        |_| hsmrpl_count { place: any.place(), tasks: any.small(3), strict: any.rare_flag() };
+    let counts: [_; 4] = std::array::from_fn(count);
+    unsafe { hsmrpl_set_counts(kernel, any.handle(Request), counts.as_ptr(), counts.len()) }
 };
 
 const CLEAR_COUNTS: Call =

@@ -21,6 +21,14 @@ final class Cost implements Serializable {
   /** Bytes allocated per container in heartbeats. */
   double garbage;
 
+  /** Bytes allocated per heartbeat. */
+  double heartbeatGarbage;
+
+  /** What the heap holds for the requests, and the kernel's whole block. */
+  double requestsMiB;
+
+  double kernelMiB;
+
   double meanHeartbeat;
   double slowHeartbeat;
   double slowestHeartbeat;

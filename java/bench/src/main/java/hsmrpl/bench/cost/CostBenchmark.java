@@ -2,12 +2,11 @@ package hsmrpl.bench.cost;
 
 import hsmrpl.bench.Markdown;
 import hsmrpl.bench.NewJvm;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The command behind {@code make bench-cost}. */
@@ -52,32 +51,21 @@ public final class CostBenchmark implements Callable<Integer> {
       description = "How long to measure each cell, after as long a warm-up.")
   private double seconds;
 
-  @Option(names = "--seed", defaultValue = "1")
-  private long seed;
-
-  @Option(
-      names = "--jvm",
-      paramLabel = "OPTION",
-      description = "An option for the measured JVMs, such as -Xmx14g or a profiler.")
-  private List<String> extraJvmOptions = new ArrayList<>();
+  @Mixin private TrialOptions options;
 
   public static void main(String[] arguments) {
-    CommandLine command =
-        new CommandLine(new CostBenchmark())
-            .registerConverter(Size.class, Size::new)
-            .registerConverter(Contender.class, Contender::new);
-    System.exit(command.execute(arguments));
+    System.exit(TrialOptions.execute(new CostBenchmark(), arguments));
   }
 
   @Override
   public Integer call() throws Exception {
-    List<String> jvmOptions = new ArrayList<>(JVM_OPTIONS);
-    jvmOptions.addAll(extraJvmOptions);
-    System.out.printf("# Cost of scheduling%n%n%s, seed %d.%n%n", Markdown.platform(), seed);
+    List<String> jvmOptions = options.jvmOptions(JVM_OPTIONS);
+    System.out.printf(
+        "# Cost of scheduling%n%n%s, seed %d.%n%n", Markdown.platform(), options.seed);
     for (Load load : loads) {
       Report report = new Report(load, sizes);
       for (Contender contender : contenders) {
-        Trial trial = new Trial(contender, load, sizes, seconds, seed);
+        Trial trial = new Trial(contender, load, sizes, seconds, options.seed);
         report.add(contender, NewJvm.call(trial, jvmOptions));
       }
       report.print(System.out);

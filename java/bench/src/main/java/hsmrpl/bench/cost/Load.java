@@ -19,7 +19,9 @@ public enum Load {
   /** The nodes have room and the apps wait, but their queues are at their maximum. */
   CAPPED_QUEUES(false),
   /** The nodes have room and the apps wait, but for more vcores than are free. */
-  MISFITS(false);
+  MISFITS(false),
+  /** Full nodes, to weigh the requests. That moves them in the heap, so nothing is timed. */
+  MEMORY(false);
 
   final boolean grants;
 

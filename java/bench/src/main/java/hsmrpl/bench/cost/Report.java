@@ -33,7 +33,14 @@ final class Report {
 
   void print(PrintStream out) {
     out.println("## Load: " + load);
-    if (load.grants) {
+    if (load == Load.MEMORY) {
+      figures(
+          out,
+          "MiB: the heap's for requests / the kernel's block / their ratio",
+          c -> c.requestsMiB,
+          c -> c.kernelMiB,
+          c -> c.kernelMiB / c.requestsMiB);
+    } else if (load.grants) {
       figures(out, "Microseconds per container, grant / cycle", c -> c.grant, c -> c.cycle);
       ratios(out, "grant / cycle", c -> c.grant, c -> c.cycle);
       figures(
@@ -55,9 +62,10 @@ final class Report {
     } else {
       figures(
           out,
-          "Microseconds per heartbeat that grants nothing / per update",
+          "Microseconds per heartbeat that grants nothing / per update / bytes per heartbeat",
           c -> c.meanHeartbeat,
-          c -> c.update);
+          c -> c.update,
+          c -> c.heartbeatGarbage);
       ratios(out, "heartbeat", c -> c.meanHeartbeat);
     }
     out.println();

@@ -3,7 +3,9 @@ package hsmrpl.bench.cost;
 import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
 
+import hsmrpl.Kernel;
 import hsmrpl.testkit.Cluster;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +37,7 @@ public final class Workload implements AutoCloseable {
   public static final int SLOTS = 8;
   public static final int TASKS = 200;
 
+  private static final double MIB = 1 << 20;
   private static final int HUGE_JOB_TASKS = 100_000;
   private static final int FILL_BATCH = 100;
   private static final int FILL_PATIENCE_ROUNDS = 100;
@@ -56,6 +59,7 @@ public final class Workload implements AutoCloseable {
   private final List<Master> masters = new ArrayList<>();
   private final List<Queue<ContainerId>> running = new ArrayList<>();
 
+  private long requestBytes;
   private long step;
   private long masterCalls;
   private long entriesSent;
@@ -78,9 +82,12 @@ public final class Workload implements AutoCloseable {
     if (load != Load.IDLE_APPS) {
       fill(slots);
       makeRoom();
+      requestBytes = -liveBytes();
       for (int app = 0; app < size.apps; app++) {
         startMaster(TASKS);
       }
+      update();
+      requestBytes += liveBytes();
     }
     if (!load.grants && scheduler instanceof FloorScheduler) {
       ((FloorScheduler) scheduler).stopGranting();
@@ -240,6 +247,14 @@ public final class Workload implements AutoCloseable {
     return Resource.newInstance(1024, vcores);
   }
 
+  private long liveBytes() {
+    if (load != Load.MEMORY) {
+      return 0;
+    }
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+
   private long granted() {
     return scheduler.getRootQueueMetrics().getAggregateAllocatedContainers();
   }
@@ -256,6 +271,9 @@ public final class Workload implements AutoCloseable {
     cost.masters = (fetches.totalUs() + asks.totalUs()) / containers;
     cost.askEntry = asks.totalUs() / entriesSent;
     cost.garbage = heartbeats.bytes() / containers;
+    cost.heartbeatGarbage = heartbeats.bytes() / heartbeats.spans();
+    cost.requestsMiB = requestBytes / MIB;
+    cost.kernelMiB = Kernel.liveBytes() / MIB;
     cost.meanHeartbeat = heartbeats.meanUs();
     cost.slowHeartbeat = heartbeats.quantileUs(0.999);
     cost.slowestHeartbeat = heartbeats.quantileUs(1);

@@ -6,15 +6,15 @@ import hsmrpl.bench.NewJvm;
 import hsmrpl.bench.cost.Contender;
 import hsmrpl.bench.cost.Load;
 import hsmrpl.bench.cost.Size;
-import java.util.ArrayList;
+import hsmrpl.bench.cost.TrialOptions;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The command behind {@code make bench-threads}. */
@@ -51,30 +51,18 @@ public final class ThreadsBenchmark implements Callable<Integer> {
       description = "The steady pace: the time between two heartbeats of a node.")
   private long intervalMs;
 
-  @Option(names = "--seed", defaultValue = "1")
-  private long seed;
-
-  @Option(
-      names = "--jvm",
-      paramLabel = "OPTION",
-      description = "An option for the measured JVMs, such as -Xmx14g or a profiler.")
-  private List<String> extraJvmOptions = new ArrayList<>();
+  @Mixin private TrialOptions options;
 
   public static void main(String[] arguments) {
-    CommandLine command =
-        new CommandLine(new ThreadsBenchmark())
-            .registerConverter(Size.class, Size::new)
-            .registerConverter(Contender.class, Contender::new);
-    System.exit(command.execute(arguments));
+    System.exit(TrialOptions.execute(new ThreadsBenchmark(), arguments));
   }
 
   @Override
   public Integer call() throws Exception {
-    List<String> jvmOptions = new ArrayList<>(JVM_OPTIONS);
-    jvmOptions.addAll(extraJvmOptions);
+    List<String> jvmOptions = options.jvmOptions(JVM_OPTIONS);
     Map<Load, Map<String, Figures>> tables = new EnumMap<>(Load.class);
     for (Contender contender : contenders) {
-      Trial trial = new Trial(contender, size, seconds, intervalMs, seed);
+      Trial trial = new Trial(contender, size, seconds, intervalMs, options.seed);
       System.err.println(trial);
       NewJvm.call(trial, jvmOptions)
           .forEach(
@@ -85,7 +73,7 @@ public final class ThreadsBenchmark implements Callable<Integer> {
     }
     System.out.printf(
         "# Real threads and RPC%n%n%s, seed %d. Nodes, apps, queues: %s. Paced: a round in %d ms.%n",
-        Markdown.platform(), seed, size, intervalMs);
+        Markdown.platform(), options.seed, size, intervalMs);
     tables.forEach(
         (load, table) ->
             System.out.printf(
