@@ -3,12 +3,8 @@
 #![no_main]
 #![allow(dead_code, reason = "the binding uses more of these modules")]
 
-#[path = "../../jni/src/numbered.rs"]
-mod numbered;
-#[path = "../../jni/src/session.rs"]
+#[path = "../../jni/src/session/mod.rs"]
 mod session;
-#[path = "../../jni/src/standing.rs"]
-mod standing;
 #[path = "../../jni/src/wire.rs"]
 mod wire;
 

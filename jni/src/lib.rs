@@ -3,10 +3,8 @@
 
 #![allow(unsafe_code, reason = "this file is the boundary with the JVM")]
 
-mod numbered;
 mod planner;
 mod session;
-mod standing;
 mod wire;
 
 use std::ffi::{CStr, CString};

@@ -1,16 +1,10 @@
-//! Applies a journal to a kernel, turning Java's numbers and names into handles.
+//! The entries of a journal that change the kernel.
 
-use std::mem;
-
-use hsmrpl::{
-    Count, Decision, Error, Instant, JobId, Limits, NodeId, Outcome, Place, QueueId, QueueStatus,
-    RequestId, Result, TaskId,
-};
-use hsmrpl_heap::HeapKernel;
+use hsmrpl::{Decision, Error, Instant, NodeId, Outcome, QueueId, RequestId, Result, TaskId};
 use rustc_hash::FxHashMap;
 
-use crate::numbered::Numbered;
-use crate::standing;
+use super::numbered::Numbered;
+use super::{Job, Session};
 use crate::wire::{self, Header, Op, Reader};
 
 /// Tiny tasks could otherwise make one heartbeat last for ever.
@@ -19,82 +13,17 @@ const MAX_DECISIONS: usize = 1024;
 /// The most counts that are gathered for one call.
 const MAX_RUN: usize = 1024;
 
-/// How many recurring jobs' task times are remembered.
-const HISTORY: u32 = 8192;
-
-struct Job {
-    id: JobId,
-    requests: Numbered<RequestId>,
-    tasks: FxHashMap<u64, TaskId>,
-}
-
-pub struct Session {
-    heap: HeapKernel,
-    limits: Limits,
-    nodes: Numbered<NodeId>,
-    queues: Numbered<QueueId>,
-    jobs: Numbered<Job>,
-    /// Kept for its memory.
-    counts: Vec<(Place, Option<Count>)>,
-}
-
-impl Session {
-    pub fn new() -> Result<Self> {
-        let heap = HeapKernel::new(Limits { history: HISTORY, ..Limits::default() })?;
-        let mut queues = Numbered::default();
-        *queues.entry(0)? = Some(heap.get().root_queue());
-        Ok(Self {
-            limits: heap.get().limits(),
-            heap,
-            nodes: Numbered::default(),
-            queues,
-            jobs: Numbered::default(),
-            counts: Vec::new(),
-        })
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.heap.bytes()
-    }
-
-    /// Working out the size takes longer than an idle heartbeat does.
-    pub fn bytes_if_grown(&mut self) -> Option<usize> {
-        let limits = self.heap.get().limits();
-        (mem::replace(&mut self.limits, limits) != limits).then(|| self.bytes())
-    }
-
-    /// Stops at the first entry that fails, and says which.
-    pub fn apply(
-        &mut self,
-        journal: &[i64],
-        now: Instant,
-        reply: &mut Vec<i64>,
-    ) -> std::result::Result<(), String> {
-        let mut entry = Reader(journal);
-        while !entry.0.is_empty() {
-            let header = entry.header().map_err(|error| error.to_string())?;
-            Call { session: self, header, entry: &mut entry, now, reply }.run().map_err(
-                |error| {
-                    let Header { op, subject, request } = header;
-                    format!("{op:?} of number {subject}, request {request}: {error}")
-                },
-            )?;
-        }
-        Ok(())
-    }
-}
-
 /// One entry of a journal, whose header has been read. Each method is one [`Op`].
-struct Call<'a, 'j> {
-    session: &'a mut Session,
-    header: Header,
-    entry: &'a mut Reader<'j>,
-    now: Instant,
-    reply: &'a mut Vec<i64>,
+pub struct Call<'a, 'j> {
+    pub session: &'a mut Session,
+    pub header: Header,
+    pub entry: &'a mut Reader<'j>,
+    pub now: Instant,
+    pub reply: &'a mut Vec<i64>,
 }
 
 impl Call<'_, '_> {
-    fn run(&mut self) -> Result<()> {
+    pub fn run(&mut self) -> Result<()> {
         match self.header.op {
             Op::Configure => self.configure(),
             Op::PutNode => self.put_node(),
@@ -134,19 +63,19 @@ impl Call<'_, '_> {
         }
     }
 
-    fn node(&mut self) -> Result<NodeId> {
+    pub fn node(&mut self) -> Result<NodeId> {
         self.session.nodes.get(self.header.subject).copied()
     }
 
-    fn queue(&mut self) -> Result<QueueId> {
+    pub fn queue(&mut self) -> Result<QueueId> {
         self.session.queues.get(self.header.subject).copied()
     }
 
-    fn job(&mut self) -> Result<&mut Job> {
+    pub(super) fn job(&mut self) -> Result<&mut Job> {
         self.session.jobs.get(self.header.subject)
     }
 
-    fn request(&mut self) -> Result<RequestId> {
+    pub fn request(&mut self) -> Result<RequestId> {
         let number = self.header.request;
         self.job()?.requests.get(number).copied()
     }
@@ -339,67 +268,6 @@ impl Call<'_, '_> {
             self.reply.extend([task.0, job, request].map(u64::cast_signed));
             self.reply.push(wire::locality_word(locality));
         }
-        Ok(())
-    }
-
-    fn get_job(&mut self) -> Result<()> {
-        let job = self.job()?.id;
-        let status = self.session.heap.get().job_status(job)?;
-        self.reply.push(status.config.runnable.into());
-        self.reply.extend(status.usage.0.map(u64::cast_signed));
-        Ok(())
-    }
-
-    fn get_total(&mut self) -> Result<()> {
-        let request = self.request()?;
-        let total = self.session.heap.get().total(request);
-        total.map(|total| self.reply.push(wire::count_word(Some(total))))
-    }
-
-    fn get_count(&mut self) -> Result<()> {
-        let (request, place) = (self.request()?, self.entry.place()?);
-        let count = self.session.heap.get().count(request, place);
-        count.map(|count| self.reply.push(wire::count_word(count)))
-    }
-
-    /// The subject is the number of jobs that follow.
-    fn get_ranking(&mut self) -> Result<()> {
-        let ranked = (0..self.header.subject).map(|_| {
-            let number: usize = self.entry.number()?;
-            let job = self.session.jobs.get(number)?.id;
-            Ok((self.session.heap.get().rank(job, self.now)?, number))
-        });
-        let mut ranked = ranked.collect::<Result<Vec<_>>>()?;
-        ranked.sort_unstable();
-        self.reply.extend(ranked.iter().map(|&(_, number)| number as i64));
-        Ok(())
-    }
-
-    fn get_standing(&mut self) -> Result<()> {
-        let (job, Session { heap, queues, .. }) = (self.job()?.id, &mut *self.session);
-        let number_of = |queue| queues.number_of(&queue);
-        heap.call(|kernel| standing::write(kernel, job, self.now, number_of, self.reply))
-    }
-
-    fn get_node_speed(&mut self) -> Result<()> {
-        let node = self.node()?;
-        let speed = self.session.heap.get().node_speed(node);
-        speed.map(|speed| self.reply.push(speed.unwrap_or(f32::NAN).to_bits().into()))
-    }
-
-    fn get_demand(&mut self) -> Result<()> {
-        let leaf = self.queue()?;
-        let QueueStatus { usage, wanted, .. } = self.session.heap.get().queue_status(leaf)?;
-        self.reply
-            .extend(usage.plus(&wanted).0.map(|amount| amount.try_into().unwrap_or(i64::MAX)));
-        Ok(())
-    }
-
-    fn get_occupancy(&mut self) -> Result<()> {
-        let Limits { nodes, queues, jobs, requests, counts, tasks, .. } =
-            self.session.heap.get().in_use();
-        self.reply.extend([nodes, queues, jobs, requests, counts, tasks].map(i64::from));
-        self.reply.push(self.session.bytes() as i64);
         Ok(())
     }
 }

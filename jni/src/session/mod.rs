@@ -1,0 +1,81 @@
+//! Applies a journal to a kernel, turning Java's numbers and names into handles.
+
+mod call;
+mod numbered;
+mod questions;
+mod standing;
+
+use std::mem;
+
+use call::Call;
+use hsmrpl::{Count, Instant, JobId, Limits, NodeId, Place, QueueId, RequestId, Result, TaskId};
+use hsmrpl_heap::HeapKernel;
+use numbered::Numbered;
+use rustc_hash::FxHashMap;
+
+use crate::wire::{Header, Reader};
+
+/// How many recurring jobs' task times are remembered.
+const HISTORY: u32 = 8192;
+
+struct Job {
+    id: JobId,
+    requests: Numbered<RequestId>,
+    tasks: FxHashMap<u64, TaskId>,
+}
+
+pub struct Session {
+    heap: HeapKernel,
+    limits: Limits,
+    nodes: Numbered<NodeId>,
+    queues: Numbered<QueueId>,
+    jobs: Numbered<Job>,
+    /// Kept for its memory.
+    counts: Vec<(Place, Option<Count>)>,
+}
+
+impl Session {
+    pub fn new() -> Result<Self> {
+        let heap = HeapKernel::new(Limits { history: HISTORY, ..Limits::default() })?;
+        let mut queues = Numbered::default();
+        *queues.entry(0)? = Some(heap.get().root_queue());
+        Ok(Self {
+            limits: heap.get().limits(),
+            heap,
+            nodes: Numbered::default(),
+            queues,
+            jobs: Numbered::default(),
+            counts: Vec::new(),
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.heap.bytes()
+    }
+
+    /// Working out the size takes longer than an idle heartbeat does.
+    pub fn bytes_if_grown(&mut self) -> Option<usize> {
+        let limits = self.heap.get().limits();
+        (mem::replace(&mut self.limits, limits) != limits).then(|| self.bytes())
+    }
+
+    /// Stops at the first entry that fails, and says which.
+    pub fn apply(
+        &mut self,
+        journal: &[i64],
+        now: Instant,
+        reply: &mut Vec<i64>,
+    ) -> std::result::Result<(), String> {
+        let mut entry = Reader(journal);
+        while !entry.0.is_empty() {
+            let header = entry.header().map_err(|error| error.to_string())?;
+            Call { session: self, header, entry: &mut entry, now, reply }.run().map_err(
+                |error| {
+                    let Header { op, subject, request } = header;
+                    format!("{op:?} of number {subject}, request {request}: {error}")
+                },
+            )?;
+        }
+        Ok(())
+    }
+}
