@@ -15,7 +15,7 @@ use wire::Op::{self, *};
 
 const ONE: i64 = 1f64.to_bits() as i64;
 const RACK: i64 = 9;
-const ENTRIES: usize = 36;
+const ENTRIES: usize = 37;
 
 fn header(op: Op, subject: i64) -> i64 {
     subject << 32 | op as i64
@@ -54,6 +54,7 @@ fn sound_entries(n: i64, task: i64) -> [(Op, Vec<i64>); ENTRIES] {
         (GetRanking, (0..n).collect()),
         (GetStanding, vec![]),
         (GetNodeSpeed, vec![]),
+        (GetDemand, vec![]),
         (GetOccupancy, vec![]),
         (Reserve, vec![n]),
         (RefuseReservation, vec![0]),
