@@ -216,17 +216,35 @@ fn a_heartbeat_grants_as_much_as_its_batch_allows() {
     }
 }
 
+/// Sizes on both sides of each power of two, and between them.
+fn sizes_of_every_magnitude() -> impl Iterator<Item = u64> {
+    (1..62).flat_map(|bit| [(1 << bit) - 1, 1 << bit, 3 << (bit - 1)])
+}
+
 #[test]
-fn a_parked_request_is_no_reason_to_offer_a_full_node_again() {
-    let mut scene = Scene::new(Policy::Fair, 1, 1);
-    scene.ask('A', 1);
-    scene.beat(0);
-    scene.refuse_last(Refusal::Unwanted);
-    let held_back = Wait { reason: WaitReason::HeldBack, retry_at: Some(Instant(1000)) };
-    assert_eq!((scene.beat(0), scene.last_wait), (String::new(), Some(held_back)));
-    scene.free[0] = Resources::ZERO;
-    let no_fit = Wait { reason: WaitReason::NoFit, retry_at: None };
-    assert_eq!((scene.beat(0), scene.last_wait), (String::new(), Some(no_fit)));
+fn a_task_of_any_size_is_granted_where_it_fits() {
+    for size in sizes_of_every_magnitude() {
+        for free in [size, size + 1, size + size / 2, 2 * size] {
+            let mut scene = Scene::with(&fair(), 1, Resources::new(free, free));
+            scene.ask_for('A', sized(size, size), 1);
+            assert_eq!(scene.beat(0), "A", "{size} in {free}");
+        }
+    }
+}
+
+#[test]
+fn a_parked_request_is_no_reason_to_offer_a_node_again_where_it_clearly_does_not_fit() {
+    for size in sizes_of_every_magnitude() {
+        let mut scene = Scene::new(Policy::Fair, 1, size);
+        scene.ask_for('A', sized(size, 0), 1);
+        scene.beat(0);
+        scene.refuse_last(Refusal::Unwanted);
+        let held_back = Wait { reason: WaitReason::HeldBack, retry_at: Some(Instant(1000)) };
+        assert_eq!((scene.beat(0), scene.last_wait), (String::new(), Some(held_back)));
+        scene.free[0] = Resources::slots(size - size / 1000 - 1);
+        let no_fit = Wait { reason: WaitReason::NoFit, retry_at: None };
+        assert_eq!((scene.beat(0), scene.last_wait), (String::new(), Some(no_fit)), "{size}");
+    }
 }
 
 #[test]

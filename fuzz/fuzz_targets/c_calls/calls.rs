@@ -74,7 +74,7 @@ const SET_COUNTS: Call = |kernel, any, _| {
     let count =
         |_| hsmrpl_count { place: any.place(), tasks: any.small(3), strict: any.rare_flag() };
     let counts: [_; 4] = std::array::from_fn(count);
-    unsafe { hsmrpl_set_counts(kernel, any.handle(Request), counts.as_ptr(), counts.len()) }
+    unsafe { hsmrpl_set_counts(kernel, any.handle(Request), any.lend(counts).cast(), counts.len()) }
 };
 
 const CLEAR_COUNTS: Call =
@@ -120,6 +120,7 @@ pub const OF_THE_KERNEL: &[Call] = unsafe {
         ADD_REQUEST,
         SET_TOTAL,
         SET_COUNT,
+        SET_COUNTS,
         CLEAR_COUNTS,
         ADD_TASK,
         HEARTBEAT,
