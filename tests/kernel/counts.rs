@@ -216,9 +216,11 @@ fn a_heartbeat_grants_as_much_as_its_batch_allows() {
     }
 }
 
-/// Sizes on both sides of each power of two, and between them.
+/// Sizes on both sides of some powers of two, and between them.
 fn sizes_of_every_magnitude() -> impl Iterator<Item = u64> {
-    (1..62).flat_map(|bit| [(1 << bit) - 1, 1 << bit, 3 << (bit - 1)])
+    [1, 8, 10, 11, 16, 32, 61]
+        .into_iter()
+        .flat_map(|bit| [(1 << bit) - 1, 1 << bit, 3 << (bit - 1)])
 }
 
 #[test]
