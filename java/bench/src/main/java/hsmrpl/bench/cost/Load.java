@@ -10,6 +10,8 @@ public enum Load {
   UNEQUAL_NODES(true),
   /** Busy, and a job of 100,000 tasks arrives during the measurement. */
   HUGE_JOB(true),
+  /** Busy, and as many apps again arrive during the measurement, so that the kernel must grow. */
+  GROWING(true),
   /** Busy, with preemption switched on, so that every update looks for starved apps. */
   PREEMPTION(true),
   /** Every node is full while every app waits. */

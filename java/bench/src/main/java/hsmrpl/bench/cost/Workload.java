@@ -61,7 +61,7 @@ public final class Workload implements AutoCloseable {
 
   private long requestBytes;
   private long step;
-  private long masterCalls;
+  private int arrivalsLeft;
   private long entriesSent;
   private long grantedBefore;
 
@@ -102,14 +102,13 @@ public final class Workload implements AutoCloseable {
     }
     entriesSent = 0;
     grantedBefore = granted();
-    if (measured && load == Load.HUGE_JOB) {
-      submit();
-      startMaster(HUGE_JOB_TASKS);
+    if (measured) {
+      arrivalsLeft = load == Load.GROWING ? size.apps : load == Load.HUGE_JOB ? 1 : 0;
     }
     long deadline = System.nanoTime() + (long) (seconds * 1e9);
     do {
       step();
-    } while (System.nanoTime() - deadline < 0 || step % size.nodes != 0);
+    } while (System.nanoTime() - deadline < 0 || arrivalsLeft > 0 || step % size.nodes != 0);
     return cost();
   }
 
@@ -131,12 +130,14 @@ public final class Workload implements AutoCloseable {
       update();
     }
     step++;
-    for (; load.grants && masterCalls < step * size.apps / size.nodes; masterCalls++) {
-      int app = (int) (masterCalls % size.apps);
-      call(app);
-      if (app == 0 && masters.size() > size.apps) {
-        call(size.apps);
-      }
+    if (arrivalsLeft > 0) {
+      arrivalsLeft--;
+      submit();
+      startMaster(load == Load.HUGE_JOB ? HUGE_JOB_TASKS : TASKS);
+    }
+    long calls = load.grants ? masters.size() : 0;
+    for (long app = node * calls / size.nodes; app < (node + 1) * calls / size.nodes; app++) {
+      call((int) app);
     }
   }
 
