@@ -53,69 +53,23 @@ pub struct hsmrpl_limits {
 // SAFETY: its size comes first, and the rest is numbers without padding.
 unsafe impl Growable for hsmrpl_limits {}
 
-impl From<hsmrpl_limits> for Limits {
-    fn from(limits: hsmrpl_limits) -> Self {
-        let hsmrpl_limits {
-            struct_size: _,
-            nodes,
-            places,
-            queues,
-            jobs,
-            requests,
-            counts,
-            tasks,
-            replicas,
-            blacklist,
-            history,
-            planned_slots,
-        } = limits;
-        Self {
-            nodes,
-            places,
-            queues,
-            jobs,
-            requests,
-            counts,
-            tasks,
-            replicas,
-            blacklist,
-            history,
-            planned_slots,
+macro_rules! convert_limits {
+    ($($limit:ident)*) => {
+        impl From<hsmrpl_limits> for Limits {
+            fn from(limits: hsmrpl_limits) -> Self {
+                Self { $($limit: limits.$limit),* }
+            }
         }
-    }
+
+        impl From<Limits> for hsmrpl_limits {
+            fn from(limits: Limits) -> Self {
+                Self { struct_size: size_of::<Self>() as u32, $($limit: limits.$limit),* }
+            }
+        }
+    };
 }
 
-impl From<Limits> for hsmrpl_limits {
-    fn from(limits: Limits) -> Self {
-        let Limits {
-            nodes,
-            places,
-            queues,
-            jobs,
-            requests,
-            counts,
-            tasks,
-            replicas,
-            blacklist,
-            history,
-            planned_slots,
-        } = limits;
-        Self {
-            struct_size: size_of::<Self>() as u32,
-            nodes,
-            places,
-            queues,
-            jobs,
-            requests,
-            counts,
-            tasks,
-            replicas,
-            blacklist,
-            history,
-            planned_slots,
-        }
-    }
-}
+convert_limits!(nodes places queues jobs requests counts tasks replicas blacklist history planned_slots);
 
 /// The size of the block that a kernel with these limits needs. See also `HSMRPL_MEMORY_SIZE`.
 /// Errors: OUT_OF_RANGE for no queues, or limits that no block could hold.
