@@ -18,6 +18,7 @@ test: test-rust test-c test-yarn test-demo
 
 test-rust:
 	cargo test -q --workspace --all-features
+	cargo test -q -p hsmrpl --no-default-features --test kernel
 
 # The page of `hsmrpl compare` in a real browser. It needs chromium and pdftotext.
 .PHONY: test-page

@@ -2,6 +2,7 @@
 
 use super::sites::Site;
 use super::{Count, Demand, Request};
+use crate::error::ensure;
 use crate::nodes::Address;
 use crate::policy::Window;
 use crate::storage::{Hash, Ix, Links, List, Narrow, listed};
@@ -164,19 +165,14 @@ impl Demand<'_> {
 
     /// Whether there is room to set all of these, even if those that remove a count came last.
     pub fn ensure_room_to_set(&self, request: Ix<Request>, counts: impl CountList) -> Result<()> {
-        let (mut sites_left, mut entries_left) = (self.sites.table.room(), self.entries.room());
-        if counts.len() <= sites_left.min(entries_left) as usize {
-            return Ok(());
-        }
-        for site in counts.filter_map(|(place, count)| count.map(|_| self.sites.find(place))) {
-            let is_new = self.count(request, site).is_none();
-            sites_left = sites_left
-                .checked_sub(site.is_none().into())
-                .ok_or(Error::Full(Capacity::Places))?;
-            entries_left =
-                entries_left.checked_sub(is_new.into()).ok_or(Error::Full(Capacity::Counts))?;
-        }
-        Ok(())
+        let sites =
+            counts.clone().filter_map(|(place, count)| count.map(|_| self.sites.find(place)));
+        let fits = |room: u32, is_new: &dyn Fn(&Option<Ix<Site>>) -> bool| {
+            counts.len() <= room as usize || sites.clone().filter(is_new).count() <= room as usize
+        };
+        ensure(fits(self.sites.table.room(), &Option::is_none), Error::Full(Capacity::Places))?;
+        let is_new = |&site: &_| self.count(request, site).is_none();
+        ensure(fits(self.entries.room(), &is_new), Error::Full(Capacity::Counts))
     }
 
     pub fn clear_counts(&mut self, request: Ix<Request>) {

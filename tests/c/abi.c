@@ -55,10 +55,28 @@ static void a_newer_program_works_until_it_uses_a_new_field(void) {
   REFUSED(HSMRPL_ERROR_STRUCT_SIZE, hsmrpl_get_settings(kernel, &newer.known));
 }
 
+// Arrays of these have no struct_size, so they can never change.
+static void elements_keep_their_sizes(void) {
+  CHECK(sizeof(hsmrpl_count) == 16 && sizeof(hsmrpl_resources) == 64);
+}
+
+static void only_a_small_library_refuses_a_third_type(void) {
+  hsmrpl_request_config config = {.struct_size = sizeof config, .size = {{1, 1, 1}}};
+  hsmrpl_request request;
+  hsmrpl_status status = hsmrpl_add_request(kernel, add_job(root(), 0), &config, &request);
+#ifdef HSMRPL_SMALL
+  CHECK(status == HSMRPL_ERROR_OUT_OF_RANGE);
+#else
+  CHECK(status == HSMRPL_OK);
+#endif
+}
+
 int main(void) {
   CHECK(hsmrpl_abi_version() == 1 && HSMRPL_ABI_VERSION == 1);
   start_kernel(limits_of(4));
   a_newer_program_works_until_it_uses_a_new_field();
+  elements_keep_their_sizes();
+  only_a_small_library_refuses_a_third_type();
   an_older_program_can_call_the_kernel();
   an_older_program_can_call_the_planner();
   release_block();

@@ -79,6 +79,7 @@ fn dominant_resource_fairness_evens_out_dominant_shares() {
 }
 
 #[test]
+#[cfg(feature = "full")]
 fn a_further_resource_type_can_be_the_dominant_one() {
     let capacity = Resources::from_slice(&[100, 100, 4]).unwrap();
     let mut scene = Scene::with(&drf(), 1, capacity);
@@ -103,6 +104,7 @@ fn a_queue_of_weight_zero_comes_last_among_those_equally_far_below_their_minimum
 }
 
 #[test]
+#[cfg(feature = "full")]
 fn equal_dominant_shares_go_by_the_next_largest() {
     let usages = [(fair(), &[40, 20][..]), (fair(), &[10, 40])];
     assert_eq!(using(drf(), &[100, 100], &usages).beat(0), "BA");
@@ -122,6 +124,7 @@ fn of_two_equal_shares_the_first_type_is_the_dominant_one() {
 
 /// A float has 24 bits, and these usages differ in the 31st.
 #[test]
+#[cfg(feature = "full")]
 fn dominant_shares_are_doubles_with_two_types_and_floats_with_more() {
     let usages = [(fair(), &[(1 << 30) + 1][..]), (fair(), &[1 << 30])];
     assert_eq!(using(drf(), &[1 << 32, 1], &usages).beat(0), "BA");

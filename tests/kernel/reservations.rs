@@ -66,6 +66,7 @@ fn a_leaf_reserves_only_while_it_is_below_its_share() {
 }
 
 #[test]
+#[cfg(feature = "full")]
 fn smaller_tasks_are_no_reason_to_reserve_while_the_gpu_that_they_need_is_taken() {
     let with_gpus = |slots, gpus| Resources::from_slice(&[slots, 0, gpus]).unwrap();
     for (gpus, story) in [(1, ""), (2, "[A]")] {

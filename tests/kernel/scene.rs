@@ -24,7 +24,7 @@ pub const ROOMY: Limits = Limits {
     replicas: 8192,
     blacklist: 64,
     history: 64,
-    planned_slots: 64,
+    planned_slots: Limits::MAX_PLANNED_SLOTS,
 };
 
 pub struct Scene {
