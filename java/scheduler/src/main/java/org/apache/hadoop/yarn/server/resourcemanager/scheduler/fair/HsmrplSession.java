@@ -40,6 +40,10 @@ final class HsmrplSession implements AutoCloseable {
   private final Audit audit;
 
   private final HsmrplPreemption preemption;
+
+  /** Reused, so that a grant leaves no garbage of ours. The metrics only copy its numbers. */
+  private final Resource available = Resources.createResource(0, 0);
+
   private long updates;
 
   /** An empty session; {@link #adopt} fills it. */
@@ -200,7 +204,8 @@ final class HsmrplSession implements AutoCloseable {
 
   private void updateRootMetrics() {
     FSQueueMetrics root = scheduler.rootMetrics;
+    Resource.copy(scheduler.getClusterResource(), available);
     root.setAvailableResourcesToQueue(
-        Resources.subtract(scheduler.getClusterResource(), root.getAllocatedResources()));
+        Resources.subtractFrom(available, root.getAllocatedResources()));
   }
 }
