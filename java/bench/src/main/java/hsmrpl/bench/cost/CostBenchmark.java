@@ -51,6 +51,12 @@ public final class CostBenchmark implements Callable<Integer> {
       description = "How long to measure each cell, after as long a warm-up.")
   private double seconds;
 
+  @Option(
+      names = "--runs",
+      defaultValue = "1",
+      description = "Report the median of so many runs, each with the next seed.")
+  private int runs;
+
   @Mixin private TrialOptions options;
 
   public static void main(String[] arguments) {
@@ -61,12 +67,15 @@ public final class CostBenchmark implements Callable<Integer> {
   public Integer call() throws Exception {
     List<String> jvmOptions = options.jvmOptions(JVM_OPTIONS);
     System.out.printf(
-        "# Cost of scheduling%n%n%s, seed %d.%n%n", Markdown.platform(), options.seed);
+        "# Cost of scheduling%n%n%s, the median of %d runs from seed %d.%n%n",
+        Markdown.platform(), runs, options.seed);
     for (Load load : loads) {
       Report report = new Report(load, sizes);
-      for (Contender contender : contenders) {
-        Trial trial = new Trial(contender, load, sizes, seconds, options.seed);
-        report.add(contender, NewJvm.call(trial, jvmOptions));
+      for (int run = 0; run < runs; run++) {
+        for (Contender contender : contenders) {
+          Trial trial = new Trial(contender, load, sizes, seconds, options.seed + run);
+          report.add(contender, NewJvm.call(trial, jvmOptions));
+        }
       }
       report.print(System.out);
     }

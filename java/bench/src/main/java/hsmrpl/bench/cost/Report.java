@@ -7,8 +7,10 @@ import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.ToDoubleFunction;
 
@@ -16,16 +18,17 @@ import java.util.function.ToDoubleFunction;
 final class Report {
   private final Load load;
   private final Size[] sizes;
-  private final Map<String, Cost[]> costs = new LinkedHashMap<>();
-  private final List<String> ours = new ArrayList<>();
+  private final Map<String, List<Cost[]>> costs = new LinkedHashMap<>();
+  private final Set<String> ours = new LinkedHashSet<>();
 
   Report(Load load, Size[] sizes) {
     this.load = load;
     this.sizes = sizes;
   }
 
+  /** Adds one run. */
   void add(Contender contender, Cost[] costPerSize) {
-    costs.put(contender.toString(), costPerSize);
+    costs.computeIfAbsent(contender.toString(), unused -> new ArrayList<>()).add(costPerSize);
     if (!contender.isPeer()) {
       ours.add(contender.toString());
     }
@@ -74,20 +77,23 @@ final class Report {
   private void figures(PrintStream out, String title, Figure... figures) {
     Map<String, IntFunction<String>> columns = new LinkedHashMap<>();
     costs.forEach(
-        (name, cost) -> columns.put(name, row -> cell(figures, figure -> figure.of(cost[row]))));
+        (name, runs) ->
+            columns.put(name, row -> cell(figures, figure -> figure.median(runs, row))));
     table(out, title, columns);
   }
 
   private void ratios(PrintStream out, String what, Figure... figures) {
     for (String name : ours) {
-      Cost[] own = costs.get(name);
+      List<Cost[]> own = costs.get(name);
       Map<String, IntFunction<String>> columns = new LinkedHashMap<>();
       costs.forEach(
           (peer, theirs) -> {
             if (!ours.contains(peer)) {
               columns.put(
                   "of " + peer,
-                  row -> cell(figures, figure -> figure.of(own[row]) / figure.of(theirs[row])));
+                  row ->
+                      cell(
+                          figures, figure -> figure.median(own, row) / figure.median(theirs, row)));
             }
           });
       if (!columns.isEmpty()) {
@@ -110,5 +116,10 @@ final class Report {
 
   private interface Figure {
     double of(Cost cost);
+
+    default double median(List<Cost[]> runs, int row) {
+      double[] sorted = runs.stream().mapToDouble(run -> of(run[row])).sorted().toArray();
+      return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    }
   }
 }
