@@ -67,7 +67,7 @@ public final class CostBenchmark implements Callable<Integer> {
   public Integer call() throws Exception {
     List<String> jvmOptions = options.jvmOptions(JVM_OPTIONS);
     System.out.printf(
-        "# Cost of scheduling%n%n%s, the median of %d runs from seed %d.%n%n",
+        "# Cost of scheduling%n%n%s. Runs: %d, from seed %d.%n%n",
         Markdown.platform(), runs, options.seed);
     for (Load load : loads) {
       Report report = new Report(load, sizes);
