@@ -28,6 +28,13 @@ public final class Stats {
   private final AtomicLongArray grants = new AtomicLongArray(Locality.values().length);
   private final AtomicLongArray refusals = new AtomicLongArray(Refusal.values().length);
 
+  private volatile Throwable lastFault;
+
+  /** The cause of the latest {@link Event#FAULT}; null if there has been none. */
+  public Throwable lastFault() {
+    return lastFault;
+  }
+
   public long count(Event event) {
     return events.get(event.ordinal());
   }
@@ -53,6 +60,12 @@ public final class Stats {
   /** Counts one more. */
   public void add(Event event) {
     events.incrementAndGet(event.ordinal());
+  }
+
+  /** Counts one more {@link Event#FAULT}. */
+  public void addFault(Throwable cause) {
+    lastFault = cause;
+    add(Event.FAULT);
   }
 
   void add(Locality locality) {

@@ -22,7 +22,9 @@ public final class Books {
   public static void assertBalanced(Cluster cluster) {
     HsmrplScheduler scheduler = (HsmrplScheduler) cluster.scheduler();
     assertEquals(emptyList(), scheduler.audit(), scheduler::standInReason);
-    assertEquals(0, scheduler.stats().count(Event.FAULT), "faults; -Dhsmrpl.log=ERROR shows them");
+    if (scheduler.stats().lastFault() != null) {
+      throw new AssertionError("the kernel had a fault", scheduler.stats().lastFault());
+    }
     assertEquals(0, scheduler.stats().count(Event.STOCK_HEARTBEAT), "heartbeats without a kernel");
     assertEquals(scheduler.occupancy().bytes, Kernel.liveBytes(), "native memory of all kernels");
   }

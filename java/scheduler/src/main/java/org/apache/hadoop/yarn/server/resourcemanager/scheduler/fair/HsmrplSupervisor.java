@@ -111,7 +111,7 @@ final class HsmrplSupervisor {
     backoffMs = isRepeat ? Math.min(2 * backoffMs, LONGEST_BACKOFF_MS) : FIRST_BACKOFF_MS;
     lastFault = now;
     isRebuildDue = true;
-    stats.add(Stats.Event.FAULT);
+    stats.addFault(cause);
     LOG.error("The kernel failed, and will be rebuilt in {} ms", backoffMs, cause);
     handOver("the kernel failed: " + cause);
   }
