@@ -4,6 +4,7 @@ import hsmrpl.yarn.AppPriorities;
 import hsmrpl.yarn.AppProfile;
 import hsmrpl.yarn.HadoopInternals;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 
@@ -22,6 +23,9 @@ final class HsmrplAdmission {
         previous instanceof HsmrplApp
             ? ((HsmrplApp) previous).profile()
             : new AppProfile(app, application.getUser(), scheduler.getClock().getTime());
+    if (previous != null) {
+      keepQueue(scheduler, application, id.getApplicationId());
+    }
     HsmrplApp attempt =
         new HsmrplApp(
             scheduler, id, application.getUser(), (FSLeafQueue) application.getQueue(), profile);
@@ -31,6 +35,20 @@ final class HsmrplAdmission {
     }
     application.setCurrentAppAttempt(attempt);
     return attempt;
+  }
+
+  /**
+   * Hadoop's timer may delete a dynamic queue while its only app is between attempts, and the next
+   * would wait for ever outside the tree. Naming the app keeps the queue until the attempt is in
+   * it.
+   */
+  private static void keepQueue(
+      FairScheduler scheduler, SchedulerApplication<FSAppAttempt> application, ApplicationId id) {
+    FSLeafQueue leaf =
+        scheduler.getQueueManager().getLeafQueue(application.getQueue().getQueueName(), true, id);
+    if (leaf != null) {
+      application.setQueue(leaf);
+    }
   }
 
   /** Puts an attempt in its queue, and returns whether the limits on running apps let it run. */

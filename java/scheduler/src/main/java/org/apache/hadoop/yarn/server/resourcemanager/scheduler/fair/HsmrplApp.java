@@ -401,7 +401,7 @@ final class HsmrplApp extends FSAppAttempt implements MirroredApp {
    */
   void noteRecovered(RMContainer container) {
     Resource size = container.getAllocatedResource();
-    if (isMaster(container) && job.isRunnable()) {
+    if (isMaster(container)) {
       getQueue().addAMResourceUsage(Resources.subtract(size, getAMResource()));
       setAMResource(Resources.clone(size));
     }

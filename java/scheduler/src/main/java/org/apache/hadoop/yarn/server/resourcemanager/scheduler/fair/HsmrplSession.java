@@ -129,7 +129,8 @@ final class HsmrplSession implements AutoCloseable {
 
   /** Follows an attempt to the queue that it is in now. */
   void move(HsmrplApp app) {
-    if (app.isAmRunning() && app.job().isRunnable() && app.job().leaf().queue() != app.getQueue()) {
+    if (app.isAmRunning() && app.job().leaf().queue() != app.getQueue()) {
+      releaseHeldBackMaster(app.job());
       // Hadoop takes the master off the old queue and forgets the new one, whose count goes
       // negative.
       app.getQueue().addAMResourceUsage(app.getAMResource());
@@ -140,8 +141,17 @@ final class HsmrplSession implements AutoCloseable {
   }
 
   void remove(JobMirror job) {
+    releaseHeldBackMaster(job);
     mirror.removeJob(job);
     findNewlyRunnable();
+  }
+
+  /** Hadoop charges a leaf for a recovered master, and takes that off only if its app may run. */
+  private static void releaseHeldBackMaster(JobMirror job) {
+    if (!job.isRunnable() && job.attempt().isAmRunning()) {
+      ((FSLeafQueue) job.leaf().queue())
+          .addAMResourceUsage(Resources.negate(job.attempt().getAMResource()));
+    }
   }
 
   /** Hadoop lets apps run without a word after one is removed or moved, and after a reload. */

@@ -3,6 +3,7 @@ package org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair;
 import static hsmrpl.testkit.Ask.containers;
 import static java.util.Arrays.asList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotSame;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -16,6 +17,7 @@ import hsmrpl.testkit.Node;
 import hsmrpl.yarn.Settings.Key;
 import hsmrpl.yarn.Stats.Event;
 import java.util.List;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
@@ -24,9 +26,14 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** It is in Hadoop's package to reach the mirror, where it plants the faults. */
 class FaultsTest extends Scenario {
@@ -164,6 +171,48 @@ class FaultsTest extends Scenario {
 
     assertEquals(
         GB, scheduler().getQueueManager().getQueue("a").getMetrics().getAMResourceUsageMB());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRecoveredMasterThatIsHeldBackLeavesNoChargeBehind(boolean moves) {
+    start(Cluster.hsmrpl().highlyAvailable().allocations(queue("a") + queue("b")), 1, 4);
+    App app = cluster.app("a").master(GB, 1).attempts(2).submit();
+    run(2, app);
+    String closed = element("maxRunningApps", 0);
+    cluster.reload(queue("a", closed) + queue("b", closed));
+    cluster.failOver();
+    assertEquals(1, scheduler().getQueueManager().getLeafQueue("a", false).getNumNonRunnableApps());
+
+    if (moves) {
+      app.moveTo("b");
+    }
+    app.kill();
+
+    for (FSLeafQueue leaf : scheduler().getQueueManager().getLeafQueues()) {
+      assertEquals(0, leaf.getMetrics().getAMResourceUsageMB(), leaf.getName());
+    }
+  }
+
+  /** Hadoop's timer deletes a dynamic queue that has no attempt, and an app may be between two. */
+  @Test
+  void anAppWhoseQueueWasDeletedBetweenItsAttemptsGoesOnInANewOne() {
+    start(Cluster.hsmrpl(), 1, 4);
+    App app = wanting("dynamic", 0);
+    FSQueue deleted = scheduler().getQueueManager().getQueue("dynamic");
+    ApplicationAttemptId next = ApplicationAttemptId.newInstance(app.id(), 2);
+    scheduler()
+        .handle(
+            new AppAttemptRemovedSchedulerEvent(app.attemptId(), RMAppAttemptState.FAILED, false));
+    scheduler().getQueueManager().removeEmptyDynamicQueues();
+
+    scheduler().handle(new AppAttemptAddedSchedulerEvent(next, false, true));
+    App newcomer = wanting("dynamic", 1);
+    run(2, newcomer);
+
+    assertEquals(1, newcomer.held());
+    assertNotSame(deleted, scheduler().getSchedulerApp(next).getQueue());
+    assertEquals(2, scheduler().getQueueManager().getQueue("dynamic").getNumRunnableApps());
   }
 
   @Test
